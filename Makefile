@@ -1,0 +1,55 @@
+SHELL := /bin/bash
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+# The sandbox's tools; gcc for two unit tests, shellcheck for the roles' scripts.
+SYSTEM_PACKAGES := podman runc slirp4netns uidmap mmdebstrap debian-archive-keyring gcc libc6-dev shellcheck
+LAB := inventories/lab.py
+
+.PHONY: demo down test test-fast lint docs system
+
+demo: system .venv/ready
+	rocmfleet sandbox up $(LAB)
+	@# The empty line answers pyinfra's question, after it has shown the plan.
+	echo | pyinfra $(LAB) deploy/rocm.py
+	rocmfleet verify $(LAB)
+	@echo; echo "The lab is still up. 'make down' removes it."
+
+down: .venv/ready
+	rocmfleet sandbox down $(LAB)
+
+test: system .venv/ready
+	pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+
+test-fast: .venv/ready
+	pytest -q tests/unit
+
+lint: system .venv/ready
+	ruff check .
+	ruff format --check .
+	mkdir -p .typecheck/rocmfleet && ln -sfnr roles deploy -t .typecheck/rocmfleet
+	mypy
+	shellcheck --severity=warning roles/*/scripts/*.sh src/rocmfleet/*/*.sh
+
+docs: .venv/ready
+	python docs/generate.py
+
+system:
+	@$(call apt_install,$(SYSTEM_PACKAGES))
+
+.venv/ready: pyproject.toml
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { $(call apt_install,python3-venv); }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+define apt_install
+lacking=$$(for name in $(1); do \
+	dpkg-query -W -f '$${Status}' $$name 2>/dev/null | grep -q 'ok installed' || echo $$name; done); \
+if [ -n "$$lacking" ]; then \
+	echo "Installing system packages:" $$lacking; \
+	$(SUDO) apt-get update -q; \
+	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends $$lacking; \
+fi
+endef

@@ -1,0 +1,1 @@
+"""Deploy files, as `rocmfleet init` copies them to a site."""

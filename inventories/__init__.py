@@ -1,0 +1,1 @@
+"""Inventories, as `rocmfleet init` copies them to a site."""

@@ -1,0 +1,3 @@
+from rocmfleet.roles.access.tasks import access
+
+__all__ = ["access"]

@@ -1,0 +1,3 @@
+from rocmfleet.roles.driver.tasks import driver
+
+__all__ = ["driver"]

@@ -1,0 +1,34 @@
+# shellcheck shell=bash disable=SC2154
+# $PACKAGE is AMD's DKMS package, or empty for the kernel's own driver.
+module_of() { modinfo -k "$1" -n amdgpu 2>/dev/null || true; }
+
+build() {
+    local version
+    version=$(dpkg -L "$PACKAGE" | sed -n 's|^/usr/src/amdgpu-\([^/]*\)/dkms\.conf$|\1|p')
+    [ -n "$version" ] || fail "$PACKAGE has no DKMS source. Run: apt-get install --reinstall $PACKAGE"
+    # DKMS takes a module that was deleted for one that is still installed.
+    dkms remove -m amdgpu -v "$version" -k "$1" >/dev/null 2>&1 || true
+    dkms install -m amdgpu -v "$version" -k "$1" --force ||
+        tail -n 15 /dev/null "/var/lib/dkms/amdgpu/$version"/*/make.log
+}
+
+guard_blacklist
+record pending driver
+for kernel in "${KERNELS[@]}"; do
+    # A kernel may have been removed while it is still running.
+    [ -d "/lib/modules/$kernel" ] || continue
+    depmod "$kernel"
+    if [ -n "$PACKAGE" ]; then
+        [[ $(module_of "$kernel") = */updates/* ]] || build "$kernel"
+        [[ $(module_of "$kernel") = */updates/* ]] ||
+            fail "DKMS built no amdgpu module for $kernel. Do not reboot into it." \
+                "Use another kernel or driver, or set rocm_driver to inbox."
+    elif [ -n "$NEEDED" ]; then
+        [[ $(module_of "$kernel") = */kernel/* ]] ||
+            fail "Kernel $kernel does not load an amdgpu module of its own. Install a kernel" \
+                "that has one, or remove the stray module that \`modinfo -k $kernel amdgpu\` shows."
+    fi
+    # Or the next boot would load the module from before.
+    [ ! -e "/boot/initrd.img-$kernel" ] || update-initramfs -u -k "$kernel"
+done
+forget pending driver

@@ -1,0 +1,3 @@
+from rocmfleet.roles.environment.tasks import environment
+
+__all__ = ["environment"]

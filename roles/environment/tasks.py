@@ -1,0 +1,71 @@
+"""/opt/rocm, PATH, the loader's path and the GPUs' variables, for login and other shells."""
+
+import re
+
+from rocmfleet import paths
+from rocmfleet.ops import Script, Templates, own_file, role
+from rocmfleet.plan import Plan
+
+# What sshd gives a session where /etc/environment sets no PATH.
+DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+_BLOCK = re.compile(r"^# BEGIN rocmfleet.*?^# END rocmfleet\n?", re.MULTILINE | re.DOTALL)
+
+templates = Templates(__package__)
+select_release = Script(__package__, "select_release.sh")
+
+
+@role("Environment")
+def environment(plan: Plan) -> None:
+    """Make rocm_release the one that every shell and the loader find.
+
+    from rocmfleet.roles.environment import environment
+    environment()
+    """
+    prefix, variables, folders = plan.target.prefix, session_variables(plan), _bin_folders(plan)
+    profile = templates.render("profile.sh.j2", variables=variables, folders=folders)
+    own_file(plan, "Set up login shells", paths.PROFILE, profile if variables else None)
+    own_file(
+        plan, f"Set up other sessions in {paths.ENVIRONMENT}", paths.ENVIRONMENT, _pam_file(plan)
+    )
+    loader = templates.render("ld.conf.j2", prefix=prefix) if prefix else None
+    changed = own_file(plan, f"Add {prefix} to the loader's path", paths.LOADER, loader)
+    astray = any(plan.state.links.get(link) != goal for link, goal in links(plan).items())
+    if changed or (
+        prefix and (astray or plan.changes.missing or prefix not in plan.state.loader_prefixes)
+    ):
+        name = f"Point /opt/rocm and the loader at {prefix}" if prefix else "Clear /opt/rocm"
+        select_release.add(name, prefix=prefix or "")
+
+
+def links(plan: Plan) -> dict[str, str]:
+    if not (prefix := plan.target.prefix):
+        return {}
+    if plan.target.release.route == "amdrocm":
+        return {"/opt/rocm/core": prefix, "/opt/rocm/bin": f"{prefix}/bin"}
+    return {"/opt/rocm": prefix}
+
+
+def session_variables(plan: Plan) -> dict[str, str]:
+    # The first link leads to the release's whole tree, on every route.
+    home = next(iter(links(plan)), None)
+    return ({"ROCM_PATH": home} if home else {}) | plan.target.variables
+
+
+def _bin_folders(plan: Plan) -> list[str]:
+    # Old releases keep clinfo apart.
+    classic = ["/opt/rocm/opencl/bin"] if "/opt/rocm" in links(plan) else []
+    return ["/opt/rocm/bin", *classic] if plan.target.prefix else []
+
+
+def _pam_file(plan: Plan) -> str | None:
+    """The admin's lines with our block after them. PAM expands no variable, so it repeats PATH."""
+    current = plan.state.files.get(paths.ENVIRONMENT)
+    theirs, variables = _BLOCK.sub("", current or ""), session_variables(plan)
+    if not variables:
+        return None if current is None else theirs
+    if folders := _bin_folders(plan):
+        set_paths = re.findall(r"""^\s*(?:export +)?PATH=["']?([^"'\s]*)""", theirs, re.MULTILINE)
+        rest = (set_paths[-1] if set_paths else DEFAULT_PATH).split(":")
+        variables = variables | {"PATH": ":".join(dict.fromkeys([*folders, *rest]))}
+    newline = "\n" if theirs and not theirs.endswith("\n") else ""
+    return theirs + newline + templates.render("environment.j2", variables=variables)

@@ -1,0 +1,3 @@
+from rocmfleet.roles.kernel.tasks import kernel
+
+__all__ = ["kernel"]

@@ -1,0 +1,3 @@
+from rocmfleet.roles.packages.tasks import packages
+
+__all__ = ["packages"]

@@ -1,0 +1,85 @@
+"""Installs ROCm and AMD's driver package, and purges the releases that they replace."""
+
+from rocmfleet.ops import Script, role
+from rocmfleet.plan import Plan
+from rocmfleet.shell import Value
+
+note_choice = Script(__package__, "note_choice.sh")
+install = Script(__package__, "install.sh", deadline=6 * 3600, uses_apt=True)
+
+
+@role("Packages")
+def packages(plan: Plan) -> None:
+    """Bring the host's packages to its target, from the sources that `repository` set up.
+
+    from rocmfleet.roles.packages import packages
+    packages()
+    """
+    target, changes, state = plan.target, plan.changes, plan.state
+    if target.stacks:
+        _note_choice(plan)
+    leftovers = not target.stacks and state.ledger.rows("package")
+    sweeps = bool(changes.removes or leftovers or state.ledger.rows("pending", "packages"))
+    if not (changes.installs or sweeps):
+        return
+    installer = target.installer
+    retired = {package.tree for package in changes.obsolete if package.tree}
+    install.add(
+        _describe(plan),
+        missing=changes.missing,
+        installer_arguments=installer.arguments if installer and changes.missing else (),
+        sweeps=sweeps,
+        swaps_driver=changes.swaps_driver,
+        driver=target.driver_name,
+        driver_package=target.driver.package if target.driver else "",
+        inbox_kernel=(state.next_kernel or "") if state.devices and not target.driver else "",
+        retired_trees=sorted(retired),
+        opt_rocm_is_folder=bool(target.stacks) and target.release.route == "amdrocm",
+        must_be_idle=changes.removes and "gpu-busy" not in plan.settings.allow,
+        **transaction(plan),
+    )
+
+
+def transaction(plan: Plan) -> dict[str, Value]:
+    """The variables that ops/apt.sh reads."""
+    changes = plan.changes
+    return {
+        "packages": plan.target.packages,
+        "obsolete": [f"{package.name}={package.version}" for package in changes.obsolete],
+        "followers": changes.followers,
+        "support": changes.support,
+        "optional": changes.optional,
+    }
+
+
+def _note_choice(plan: Plan) -> None:
+    target = plan.target
+    entries = {
+        "release": ["distro" if target.release.route == "distro" else target.release.version],
+        "driver": [target.driver_name],
+        "gpus": sorted(card.pci_id or "" for card in target.cards if card.address),
+    }
+    if any(plan.state.ledger.words(kind) != words for kind, words in entries.items()):
+        lines = [" ".join([kind, *words]) for kind, words in entries.items()]
+        note_choice.add("Record the release, driver and GPUs on the host", entries=lines)
+
+
+def _describe(plan: Plan) -> str:
+    changes, steps = plan.changes, []
+    if leaving := [*(package.name for package in changes.obsolete), *changes.unwanted]:
+        # Meta packages first: they say most about what goes.
+        leaving.sort(key=lambda name: (not name.startswith(("rocm", "amd", "rock")), name))
+        more = f" and {len(leaving) - 3} more" if leaving[3:] else ""
+        steps.append(f"remove {', '.join(leaving[:3])}{more}")
+    if changes.missing:
+        installer = plan.target.installer
+        by = (
+            f" by amdgpu-install {' '.join(installer.arguments[:2])}"
+            if installer and installer.arguments
+            else ""
+        )
+        steps.append(f"install {', '.join(changes.missing)}{by}")
+    elif changes.installs:
+        steps.append(f"install {', '.join(changes.installs)}")
+    text = ", then ".join(steps) or "finish the last change to the packages"
+    return text[0].upper() + text[1:]

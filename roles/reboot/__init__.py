@@ -1,0 +1,3 @@
+from rocmfleet.roles.reboot.tasks import reboot
+
+__all__ = ["reboot"]

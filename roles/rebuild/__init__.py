@@ -1,0 +1,3 @@
+from rocmfleet.roles.rebuild.tasks import rebuild
+
+__all__ = ["rebuild"]

@@ -1,0 +1,106 @@
+"""Rebuilds a library for an old GPU, once for the fleet, and puts it in place of AMD's."""
+
+import shlex
+from functools import partial
+
+from rocmfleet.errors import Failure
+from rocmfleet.ops import Remote, Script, call, role
+from rocmfleet.plan import Plan
+from rocmfleet.resolve.rebuilds import in_place, wanted
+from rocmfleet.resolve.target import Rebuild
+from rocmfleet.roles.rebuild.artifacts import Artifact, obtain
+from rocmfleet.shell import Value, resource
+
+prepare = Script(__package__, "prepare.sh", deadline=2 * 3600, uses_apt=True)
+replace = Script(__package__, "replace.sh", deadline=3600)
+
+
+@role("Rebuild")
+def rebuild(plan: Plan) -> None:
+    """Apply rocm_rebuild, and give AMD's library back where a rebuild is no longer wanted.
+
+    from rocmfleet.roles.rebuild import rebuild
+    rebuild()
+    """
+    state, planned = plan.state, plan.target.rebuilds
+    kept = {(job.library, job.release.version) for job in planned if wanted(job, state)}
+    for library, release in sorted({row[:2] for row in state.ledger.rows("replaced")} - kept):
+        name = f"Take the rebuilt {library} out of ROCm {release}"
+        replace.add(name, library=library, release=release, archive="")
+    for job in sorted(planned, key=str):
+        deadline = (job.recipe.hours + 4) * 3600
+        if wanted(job, state) and not in_place(job, state):
+            call(f"Rebuild {job}", partial(_rebuild, plan, job), deadline)
+        elif plan.changes.missing and not job.forced:
+            call(f"Rebuild {job} if AMD's lacks it", partial(_rebuild, plan, job), deadline)
+
+
+def _rebuild(plan: Plan, job: Rebuild, remote: Remote) -> None:
+    # Only now is AMD's library certain to be there.
+    state = remote.probe(plan.settings)
+    library = state.libraries.get((job.release.prefix, job.recipe.file))
+    if not library:
+        raise Failure(f"{job.release.prefix} has no {job.recipe.file}. Check rocm_usecases.")
+    if in_place(job, state) or not wanted(job, state):
+        remote.host.log(f"{library.path} has code for {', '.join(job.targets)}: nothing to build.")
+        return
+    # Hosts share a build only if they have the very same library from AMD, and the same libc.
+    original = remote.run(
+        f'sha256sum <"$(dpkg-divert --truename {shlex.quote(library.path)})"', 600
+    )
+    libc = state.packages["libc6"].version.partition("-")[0]
+    name = f"{job.library}-{job.release.version}-{job.signature}-{original.split()[-2][:16]}-{libc}"
+    artifact = obtain(
+        Artifact(plan.settings.cache, name),
+        remote.host.name,
+        partial(prepare.run, remote, "Install the build tools", **_tools(job)),
+        partial(_build, job, remote),
+    )
+    replace.run(
+        remote,
+        f"Install {job}",
+        archive=remote.upload(str(artifact.path)),
+        digest=artifact.digest or "",
+        path_of_library=library.path,
+        signature=job.signature,
+        **_common(job),
+    )
+
+
+def _tools(job: Rebuild) -> dict[str, Value]:
+    return {"tools": [*job.recipe.packages, job.compiler_package]}
+
+
+def _common(job: Rebuild) -> dict[str, Value]:
+    return {
+        "library": job.library,
+        "release": job.release.version,
+        "prefix": job.release.prefix,
+        "file": job.recipe.file,
+        "kernels_folder": job.recipe.kernels_folder or "",
+        "targets": job.targets,
+        "gpu_targets": resource("rocmfleet.probe", "gpu_targets.py"),
+    }
+
+
+def _build(job: Rebuild, remote: Remote, destination: str) -> str:
+    """Build on this host, fetch the result to `destination`, and return the commit built."""
+    build, result = job.build, f"/var/cache/rocmfleet/builds/{job.library}-{job.signature}.tar.gz"
+    names = ";".join(build.target_names.get(gfx, gfx) for gfx in job.targets)
+    remote.host.log(f"Building {job} here, for every host that needs it.")
+    log = Script(__package__, "build.sh", deadline=job.recipe.hours * 3600).run(
+        remote,
+        f"Build {job}",
+        result=result,
+        compile=resource(__package__, "scripts/compile.sh"),
+        git=build.git,
+        revisions=job.revisions,
+        directory=build.directory,
+        options=[f"-D{build.targets_option}={names}", *build.options],
+        delete=[build.delete[gfx] for gfx in job.targets if gfx in build.delete],
+        cmake_minimum=build.cmake_minimum,
+        **_common(job),
+    )
+    remote.download(result, destination)
+    remote.run(f"rm -f {result} {result}.commit")
+    return log.split()[-1]

@@ -1,0 +1,3 @@
+from rocmfleet.roles.records.tasks import records
+
+__all__ = ["records"]

@@ -1,0 +1,3 @@
+from rocmfleet.roles.repository.tasks import repository
+
+__all__ = ["repository"]

@@ -1,0 +1,29 @@
+import re
+
+from rocmfleet import paths
+from rocmfleet.checks import Host, check, output_of
+from rocmfleet.plan import Plan
+from rocmfleet.resolve.installed import installed_releases
+from rocmfleet.roles.repository.tasks import foreign_sources, own_pins
+
+
+@check(when=lambda plan: plan.target.sources)
+def sources(host: Host, plan: Plan) -> None:
+    known = output_of(host, "apt-get indextargets --no-release-info --format '$(REPO_URI)'").split()
+    for source in plan.target.sources:
+        assert f"{source.url}/" in known, f"apt does not use {source.url}"
+    assert not (others := foreign_sources(plan)), f"other AMD sources are on in {', '.join(others)}"
+    for key in plan.target.keys:
+        held = plan.state.keyrings.get(key.keyring)
+        assert held and held <= set(key.fingerprints), f"{key.keyring} is not AMD's valid key alone"
+
+
+@check(when=lambda plan: plan.target.sources)
+def pins(host: Host, plan: Plan) -> None:
+    file = host.file(paths.PINS)
+    assert file.exists and file.content_string == own_pins(plan), f"{paths.PINS} is gone or edited"
+    releases = installed_releases(plan.state).values()
+    names = [package.name for packages in releases for package in packages]
+    policy = output_of(host, "env LC_ALL=C apt-cache policy" + " %s" * len(names), *names)
+    for name, now, offered in re.findall(r"(\S+):\n +Installed: (\S+)\n +Candidate: (\S+)", policy):
+        assert offered in (now, "(none)"), f"apt would move {name} from {now} to {offered}"

@@ -1,0 +1,1 @@
+"""Install, pin and verify ROCm on a fleet of Ubuntu hosts."""

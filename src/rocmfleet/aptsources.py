@@ -1,0 +1,55 @@
+"""AMD's entries among a host's apt sources, in one-line and deb822 form."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+from urllib.parse import urlsplit
+
+from debian.deb822 import Deb822
+
+DISABLED = "# disabled by rocmfleet: "
+_AMD_ADDRESS = re.compile(r"\bhttps?://(?:repo\.radeon\.com|(?:\w+\.)?repo\.amd\.com)/")
+
+
+@dataclass(frozen=True)
+class Source:
+    url: str
+    suite: str
+    keyring: str
+    components: str = "main"
+
+    @property
+    def line(self) -> str:
+        return (
+            f"deb [arch=amd64 signed-by={self.keyring}] {self.url} {self.suite} {self.components}"
+        )
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+
+def amd_lines(path: str, text: str) -> list[int]:
+    """The numbers of the lines that switch on a source on AMD's servers."""
+    return [
+        number
+        for entry in _entries(path, text)
+        if _names_amd(path, "\n".join(line for _, line in entry))
+        for number, _ in entry
+    ]
+
+
+def _entries(path: str, text: str) -> list[list[tuple[int, str]]]:
+    lines = list(enumerate(text.split("\n"), start=1))
+    if not path.endswith(".sources"):
+        return [[line] for line in lines]
+    stanzas = groupby(lines, key=lambda line: bool(line[1].strip()))
+    return [list(stanza) for filled, stanza in stanzas if filled]
+
+
+def _names_amd(path: str, entry: str) -> bool:
+    if not path.endswith(".sources"):
+        return bool(_AMD_ADDRESS.search(entry.partition("#")[0]))
+    stanza = Deb822(entry.encode("ascii", "replace").decode())
+    enabled = stanza.get("Enabled", "").lower() not in ("no", "false")
+    return enabled and bool(_AMD_ADDRESS.search(stanza.get("URIs", "")))

@@ -1,0 +1,69 @@
+"""What is known about releases, GPUs and use cases: the built-in tables and a site's own rows."""
+
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from rocmfleet import yamlfile
+from rocmfleet.catalog.lookup import Catalog
+from rocmfleet.errors import InputError, suggestion
+
+__all__ = ["Catalog", "load_catalog"]
+
+FORMAT = 1
+
+
+@cache
+def load_catalog(site_file: str | None = None) -> Catalog:
+    """The built-in catalogue, with the rows of `site_file` added or laid over it field by field."""
+    tables: dict[str, dict[str, Any]] = {name: {} for name in Catalog.model_fields}
+    places: dict[tuple[str, str], str] = {}
+    for entry in sorted(files(__name__).joinpath("data").iterdir(), key=lambda item: item.name):
+        _merge(tables, places, yamlfile.load_text(entry.read_text("utf-8"), entry.name), entry.name)
+    if site_file:
+        _merge(tables, places, yamlfile.load_file(Path(site_file).expanduser()), site_file)
+    for version, row in tables["releases"].items():
+        row["version"] = version
+    try:
+        catalog = Catalog.model_validate(tables)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        path = [str(part) for part in problem["loc"]]
+        raise InputError(
+            f"{places[path[0], path[1]]}: {'.'.join(path)}: {problem['msg']}. "
+            "Correct the row; docs/catalog.md lists the fields."
+        ) from None
+    for release in catalog.releases.values():
+        if release.key not in catalog.keys:
+            raise InputError(
+                f"{places['releases', release.version]}: key {release.key} is not under keys. "
+                f"Add it there, or use one of {', '.join(catalog.keys)}."
+            )
+    return catalog
+
+
+def _merge(
+    tables: dict[str, dict[str, Any]], places: dict[tuple[str, str], str], document: Any, file: str
+) -> None:
+    if not isinstance(document, yamlfile.Mapping) or "format" not in document:
+        raise InputError(f"{file}: not a catalogue. Start it with the line `format: {FORMAT}`.")
+    if (version := document.pop("format")) != FORMAT:
+        raise InputError(
+            f"{file}: format is {version}, and this rocmfleet reads {FORMAT}. Upgrade rocmfleet."
+        )
+    for name, rows in document.items():
+        if name not in tables:
+            raise InputError(
+                f"{document.places[name]}: unknown table {name}.{suggestion(name, tables)} "
+                f"The tables are {', '.join(tables)}."
+            )
+        if not isinstance(rows, yamlfile.Mapping):
+            raise InputError(f"{document.places[name]}: write {name} as `name: row` pairs.")
+        for key, row in rows.items():
+            if not isinstance(row, dict):
+                raise InputError(f"{rows.places[key]}: write {key} as `field: value` pairs.")
+            tables[name][key] = {**tables[name].get(key, {}), **row}
+            places[name, key] = rows.places[key]

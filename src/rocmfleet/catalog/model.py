@@ -1,0 +1,198 @@
+"""The catalogue's schema. Every row names its source."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from rocmfleet.versions import numbers, series
+
+Route = Literal["rocm-dkms", "classic", "amdrocm", "distro"]
+Status = Literal["supported", "works", "broken", "unknown"]
+Feature = Literal["opencl", "libraries"]
+
+
+def _text(pattern: str) -> StringConstraints:
+    return StringConstraints(pattern=f"^(?:{pattern})$")
+
+
+Number = Annotated[str, _text(r"\d+\.\d+(\.\d+)?")]
+FullNumber = Annotated[str, _text(r"\d+\.\d+\.\d+")]
+Url = Annotated[str, _text(r"https?://[\w.:/~%+{}-]+")]
+Word = Annotated[str, _text(r"[a-z0-9][a-z0-9.+_-]*")]
+PackageName = Annotated[str, _text(r"[a-z0-9][a-z0-9.+_{}-]*")]
+Gfx = Annotated[str, _text(r"gfx[0-9a-f]{3,4}")]
+PciId = Annotated[str, _text(r"1002:[0-9a-f]{4}")]
+Fingerprint = Annotated[str, _text(r"[0-9A-F]{40}")]
+Source = Annotated[str, StringConstraints(min_length=1)]
+
+
+class Row(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Span(Row):
+    """Releases from `since` to `until`, both included; `until: 6.4` takes in every 6.4.x."""
+
+    since: Number | None = None
+    until: Number | None = None
+
+    def covers(self, version: str) -> bool:
+        own = numbers(version)
+        if self.since and own < numbers(self.since):
+            return False
+        return not self.until or own[: len(numbers(self.until))] <= numbers(self.until)
+
+
+SpanT = TypeVar("SpanT", bound=Span)
+
+
+def first_covering(spans: Iterable[SpanT], version: str) -> SpanT | None:
+    return next((span for span in spans if span.covers(version)), None)
+
+
+class Key(Row):
+    url: Url
+    fingerprint: Fingerprint
+    source: Source
+
+
+class Release(Row):
+    version: FullNumber
+    route: Route
+    preview: bool = False
+    # Ubuntu codename -> the kernel series that AMD lists there; empty where they are unknown.
+    ubuntu: dict[Word, tuple[Number, ...]] = {}
+    ubuntu_complete: bool = True
+    apt_url: Url | None = None
+    apt_suite: PackageName = "{codename}"
+    key: Word = "radeon"
+    graphics_url: Url | None = None
+    driver: Number | None = None
+    driver_url: Url | None = None
+    installer_url: Url | None = None
+    installer_fault: str | None = None
+    single_only: str | None = None
+    caution: str | None = None
+    evidence: Literal["sourced", "community", "derived"] = "sourced"
+    source: Source
+
+    @property
+    def series(self) -> str:
+        return series(self.version)
+
+    @property
+    def prefix(self) -> str:
+        if self.route == "distro":
+            return "/usr"
+        amdrocm = self.route == "amdrocm"
+        return f"/opt/rocm/core-{self.series}" if amdrocm else f"/opt/rocm-{self.version}"
+
+
+class DriverWindow(Span):
+    """The user-space releases that AMD tests with one driver series."""
+
+    source: Source
+
+
+class Gpu(Row):
+    gfx: Gfx | None = None
+    name: str
+    aliases: tuple[str, ...] = ()
+    integrated: bool = False
+    evidence: Literal["sourced", "community", "derived", "unverified", "unknown"] = "sourced"
+    source: Source
+
+
+class Support(Span):
+    status: Status
+    why: str = ""
+    override: FullNumber | None = None
+
+
+class Variable(Span):
+    name: Annotated[str, _text(r"[A-Z_]+")]
+    value: Word
+    needs: Feature
+
+
+class GpuTarget(Row):
+    support: tuple[Support, ...] = ()
+    variables: tuple[Variable, ...] = ()
+    preview_suffix: Word | None = None
+    # A card that AMD has dropped: findings then say what it can still run.
+    old: bool = False
+    source: Source
+
+
+class Packages(Span):
+    route: Route
+    names: tuple[PackageName, ...]
+
+
+class UseCase(Row):
+    about: str
+    provides: tuple[Feature, ...] = ()
+    packages: tuple[Packages, ...] = ()
+    proprietary: bool = False
+    needs_dkms: bool = False
+    source: Source
+
+
+class System(Row):
+    """An operating system release, and the ROCm that it ships itself."""
+
+    id: Literal["ubuntu", "debian"]
+    version: str
+    rocm: FullNumber | None = None
+    usecases: dict[Word, tuple[PackageName, ...]] = {}
+    source: Source
+
+
+class Fault(Span):
+    """A part of ROCm that lets a GPU target down."""
+
+    part: Word
+    gfx: tuple[Gfx, ...]
+    needs: Feature | None = None
+    effect: Literal["missing", "faulty"]
+    why: str
+    rebuild_helps: bool = False
+    source: Source
+
+
+class Build(Span):
+    """How one library is built in a range of releases."""
+
+    git: Url
+    directory: str = "."
+    targets_option: str
+    cmake_minimum: Number = "3.5"
+    target_names: dict[Gfx, str] = {}
+    options: tuple[str, ...] = ()
+    # Source files to delete first, by GPU target.
+    delete: dict[Gfx, str] = {}
+
+
+class Recipe(Row):
+    title: str
+    file: Word
+    # GPU targets whose hosts get the installed library inspected, and rebuilt if need be, unasked.
+    automatic_for: tuple[Gfx, ...] = ()
+    kernels_folder: str | None = None
+    packages: tuple[PackageName, ...]
+    hours: int
+    builds: tuple[Build, ...]
+    source: Source
+
+
+class Tables(Row):
+    keys: dict[Word, Key]
+    releases: dict[FullNumber, Release]
+    driver_windows: dict[Number, DriverWindow]
+    gpus: dict[PciId, Gpu]
+    targets: dict[Gfx, GpuTarget]
+    usecases: dict[Word, UseCase]
+    systems: dict[Word, System]
+    faults: dict[Word, Fault]
+    recipes: dict[Word, Recipe]

@@ -1,0 +1,38 @@
+"""How a role declares its testinfra checks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rocmfleet.plan import Plan
+
+# A testinfra Host, which ships no types.
+Host = Any
+Body = Callable[[Host, Plan], None]
+
+
+class NotInstalled(Exception):
+    """Raised by a check whose optional subject the host does not have."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    body: Body
+    applies: Callable[[Plan], object]
+    needs_gpu: bool
+
+
+def check(
+    when: Callable[[Plan], object] = lambda plan: True, needs_gpu: bool = False
+) -> Callable[[Body], Check]:
+    """Mark a function of bare asserts on a testinfra host. Its name is the check's."""
+    return lambda body: Check(body.__name__, body, when, needs_gpu)
+
+
+def output_of(host: Host, command: str, *arguments: str) -> str:
+    """A command's output. Each %s stands for one argument, which testinfra quotes."""
+    result = host.run(command, *arguments)
+    said = " ".join(f"{result.stdout}\n{result.stderr}".split())[-400:]
+    assert result.rc == 0, f"{(command % arguments)[:60]} exited {result.rc}: {said}"
+    return str(result.stdout)

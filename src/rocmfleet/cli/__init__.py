@@ -1,0 +1,58 @@
+"""The rocmfleet command. Each command's module is imported only when it runs, for a quick start."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from rocmfleet.errors import Failure, InputError
+
+COMMANDS = {
+    "init": "Lay out a site's deploy/ and inventories/.",
+    "explain": "Show what a host would get, and why.",
+    "catalog": "Show the releases, GPUs and use cases that are known.",
+    "inventory": "Show the hosts with their checked settings.",
+    "verify": "Run the roles' testinfra checks on the hosts.",
+    "sandbox": "Start and remove an inventory's practice hosts.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (InputError, Failure) as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(2 if isinstance(error, InputError) else 1)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            click.echo(f"Error: {error}. Check the path, its permissions and the disk.", err=True)
+            sys.exit(2)
+        except KeyboardInterrupt:
+            click.echo("Interrupted. It is safe to run again.", err=True)
+            # A plain exit would wait for threads that are waiting for hosts.
+            os._exit(130)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="rocmfleet")
+def main() -> None:
+    """Install, pin and verify ROCm on a fleet of Ubuntu hosts.
+
+    The deploy itself is pyinfra's: pyinfra inventories/lab.py deploy/rocm.py
+    """

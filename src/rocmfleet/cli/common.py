@@ -1,0 +1,44 @@
+"""Options and output that several commands share."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from rocmfleet.findings import Finding
+
+inventory_argument = click.argument("path", metavar="INV", type=click.Path(path_type=Path))
+limit_option = click.option(
+    "--limit", "limits", multiple=True, help="Only these hosts, groups or patterns."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+
+_COLOURS = {"refuse": "red", "warn": "yellow", "note": "blue"}
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def print_table(headings: Iterable[str], rows: Iterable[Iterable[str | Text]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        # Text, so that brackets in a cell are never read as markup.
+        table.add_row(*(Text(cell) if isinstance(cell, str) else cell for cell in row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 160
+    with console.capture() as captured:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def print_finding(finding: Finding) -> None:
+    click.echo(f"{click.style(finding.severity, _COLOURS[finding.severity])}: {finding}")

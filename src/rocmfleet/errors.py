@@ -1,0 +1,18 @@
+"""Errors that are shown as a message, never as a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """The user's file or call is wrong. The message says where, and the fix."""
+
+
+class Failure(Exception):
+    """A host or a local tool did not do what was asked of it."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """' Did you mean X?', or nothing when no known word is near."""
+    near = get_close_matches(word, list(known), n=1)
+    return f" Did you mean {near[0]}?" if near else ""

@@ -1,0 +1,1 @@
+"""Work on many hosts at once over fabric, outside a deploy."""

@@ -1,0 +1,71 @@
+"""A testinfra host over a fabric connection."""
+
+import io
+import shlex
+from typing import Any
+
+import fabric
+import testinfra.host
+from invoke.exceptions import CommandTimedOut
+from paramiko import SSHException
+from testinfra.backend.base import BaseBackend
+
+from rocmfleet import ssh
+from rocmfleet.errors import Failure
+from rocmfleet.inventory.hosts import HostEntry
+
+# The longest check compiles a HIP program.
+COMMAND_DEADLINE = 300
+
+
+class FabricBackend(BaseBackend):  # type: ignore[misc]
+    NAME = "fabric"
+
+    def __init__(self, entry: HostEntry) -> None:
+        super().__init__(entry.name)
+        self._password = entry.data.get("_sudo_password")
+        try:
+            client = ssh.connect(entry.name, entry.data)
+        except Exception as error:
+            # Keys, ssh_config and the network each raise their own kinds.
+            raise Failure(f"could not connect: {error or type(error).__name__}") from None
+        self._connection = fabric.Connection(entry.name, config=fabric.Config(lazy=True))
+        self._connection.client, self._connection.transport = client, client.get_transport()
+        self._is_root = self._connection.transport.get_username() == "root"
+
+    def get_sudo_command(self, command: str, sudo_user: str | None) -> str:
+        user, shell = sudo_user or "root", ["sh", "-c", command]
+        if self._is_root:
+            return shlex.join(["/sbin/runuser", "-u", user, "--", *shell])
+        asking = ["-k", "-S", "-p", ""] if self._password else ["-n"]
+        return shlex.join(["sudo", *asking, "-u", user, *shell])
+
+    def run(self, command: str, *args: str, deadline: int = COMMAND_DEADLINE, **_: Any) -> Any:
+        line = self.get_command(command, *args)
+        secret = self._password and line.startswith("sudo -k -S ")
+        try:
+            if not self._connection.is_connected:
+                raise EOFError("closed")
+            result = self._connection.run(
+                shlex.join(["sh", "-c", line]),
+                hide=True,
+                warn=True,
+                timeout=deadline,
+                in_stream=io.StringIO(f"{self._password}\n") if secret else False,
+                echo_stdin=False,
+            )
+        except CommandTimedOut:
+            raise Failure(f"no answer in {deadline} s") from None
+        except (OSError, EOFError, SSHException) as error:
+            raise Failure(f"the connection failed: {error or 'closed'}") from None
+        return self.result(result.exited, self.encode(line), result.stdout, result.stderr)
+
+    def close(self) -> None:
+        self._connection.client.close()
+
+
+def open_host(entry: HostEntry) -> Any:
+    backend = FabricBackend(entry)
+    host = testinfra.host.Host(backend)
+    backend.set_host(host)
+    return host

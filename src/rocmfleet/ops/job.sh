@@ -1,0 +1,33 @@
+# shellcheck shell=bash disable=SC2154
+# Starts $SCRIPT once, cut loose from the connection, and waits a little for it. Running this again
+# with the same $ID only waits again. Prints "running" or "exit N", then the end of the log.
+set -e
+umask 022
+job=/run/rocmfleet/job-$ID
+mkdir -p /run/rocmfleet
+
+if mkdir -m 700 "$job" 2>/dev/null; then
+    printf '%s\n' "$SCRIPT" >"$job/script"
+    echo "Waiting for another rocmfleet step on this host" >"$job/log"
+    exec 9>"$job/running"
+    flock 9
+    # The jobs on a host run one at a time. Descriptor 9 holds this job's lock until it has ended.
+    # shellcheck disable=SC2016
+    setsid bash -c '
+        timeout --kill-after=60 "$2" flock -o /run/rocmfleet/lock \
+            bash -c "exec bash $1/script >$1/log 2>&1" 9>&-
+        status=$?
+        { echo "== $(date -Is) $3: exit $status"; cat "$1/log"; } >>/var/log/rocmfleet.log
+        echo "$status" >"$1/status"
+    ' - "$job" "$DEADLINE" "$TITLE" </dev/null >/dev/null 2>&1 &
+    exec 9>&-
+fi
+
+if flock -w "$WAIT" "$job/running" true; then
+    echo "$ID exit $(cat "$job/status" 2>/dev/null || echo 137)"
+    tail -n 40 "$job/log" | cut -c-300 | tr -cd '\11\12\40-\176'
+    rm -rf "$job"
+else
+    echo "$ID running"
+    tail -n 1 "$job/log" | cut -c-200 | tr -cd '\11\12\40-\176'
+fi

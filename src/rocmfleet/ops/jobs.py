@@ -1,0 +1,98 @@
+"""Steps that outlive a dropped connection, show progress and end within a deadline."""
+
+import re
+import secrets
+import shlex
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+
+from pyinfra import logger
+from pyinfra.api import FunctionCommand, Host, State, operation
+
+from rocmfleet import ledger, paths
+from rocmfleet.errors import Failure
+from rocmfleet.ops.remote import ConnectionLost, Remote
+from rocmfleet.shell import Value, resource, with_variables
+
+POLL_SECONDS = 15
+RECONNECT_DEADLINE = 120
+TIMED_OUT = ("124", "137")
+
+
+@operation()
+def _call(function: Callable[[Remote], object]) -> Generator[FunctionCommand]:
+    def run(state: State, host: Host) -> bool:
+        try:
+            function(Remote(host))
+        except Failure as failure:
+            for line in str(failure).splitlines():
+                host.log(line, logger.error)
+            return False
+        return True
+
+    yield FunctionCommand(run, (), {})
+
+
+def call(name: str, function: Callable[[Remote], object], deadline: int) -> None:
+    """Add an operation that runs `function` in its turn. A Failure fails this host alone."""
+    _call(function=function, name=name, _timeout=deadline)
+
+
+@dataclass(frozen=True)
+class Script:
+    """A bash file in a role's scripts folder. It runs as root, after ops/prelude.sh."""
+
+    package: str
+    file: str
+    deadline: int = 600
+    uses_apt: bool = False
+
+    def add(self, name: str, /, **variables: Value) -> None:
+        """Add it to the plan as an operation."""
+        margin = RECONNECT_DEADLINE + 120
+        call(name, lambda remote: self.run(remote, name, **variables), self.deadline + margin)
+
+    def run(self, remote: Remote, title: str, /, **variables: Value) -> str:
+        """Run it now, and return the end of its output."""
+        job_id = secrets.token_hex(8)
+        job: dict[str, Value] = {"id": job_id, "title": title, "deadline": self.deadline}
+        job |= {"wait": POLL_SECONDS, "script": self._text(variables)}
+        command = shlex.join(["bash", "-c", with_variables(resource(__package__, "job.sh"), job)])
+        status, log = _follow(remote, job_id, command)
+        if status in TIMED_OUT:
+            log += f"\nStopped after {self.deadline} s, or killed."
+        if status != "0":
+            raise Failure(f"{log}\n{title}: failed. The host's /var/log/rocmfleet.log has it all.")
+        return log
+
+    def _text(self, variables: dict[str, Value]) -> str:
+        parts = [
+            resource(__package__, "prelude.sh"),
+            resource(__package__, "apt.sh") if self.uses_apt else "",
+            resource(self.package, f"scripts/{self.file}"),
+        ]
+        common: dict[str, Value] = {
+            "ledger": paths.LEDGER,
+            "ledger_format": ledger.FORMAT,
+            "reboot_due": paths.REBOOT_DUE,
+        }
+        return with_variables("\n".join(parts), common | variables)
+
+
+def _follow(remote: Remote, job_id: str, command: str) -> tuple[str, str]:
+    shown = ""
+    while True:
+        try:
+            answer = remote.run(command, POLL_SECONDS + 30)
+        except ConnectionLost as lost:
+            remote.host.log(f"{lost} The step goes on; reconnecting.", logger.warning)
+            if remote.reconnect_until(lambda: True, RECONNECT_DEADLINE):
+                continue
+            raise ConnectionLost("The host did not come back. Run again when it does.") from None
+        match = re.search(rf"{job_id} (?:running|exit (\d+))\n?(.*)", answer, re.DOTALL)
+        if not match:
+            raise Failure("The host's answer about a running step could not be read.")
+        if match[1]:
+            return match[1], match[2].strip()
+        if match[2] != shown:
+            remote.host.log(f"... {(shown := match[2])}")

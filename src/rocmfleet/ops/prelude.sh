@@ -1,0 +1,48 @@
+# shellcheck shell=bash disable=SC2154
+# Comes before every role's script.
+set -eo pipefail
+shopt -s nullglob
+# With TMPDIR set, as libpam-tmpdir does, the driver's build misreads the kernel's features.
+unset TMPDIR TMP TEMP TEMPDIR
+export LC_ALL=C.UTF-8 PATH=/usr/sbin:/usr/bin:/sbin:/bin
+cd /
+
+work=$(mktemp -d)
+at_exit=("rm -rf $work")
+trap 'for step in "${at_exit[@]}"; do eval "$step" || true; done' EXIT
+
+fail() {
+    echo "rocmfleet: $*"
+    exit 1
+}
+
+contains() {
+    local item
+    for item in "${@:2}"; do [ "$item" != "$1" ] || return 0; done
+    return 1
+}
+
+if [ ! -f "$LEDGER" ]; then
+    mkdir -p "${LEDGER%/*}"
+    echo "format $LEDGER_FORMAT" >"$LEDGER"
+fi
+
+record() { grep -qxF -- "$*" "$LEDGER" || echo "$*" >>"$LEDGER"; }
+
+# Prints the rest of each entry that begins with the given words.
+recorded() { START="$* " awk 'index($0, ENVIRON["START"]) == 1 { print substr($0, length(ENVIRON["START"]) + 1) }' "$LEDGER"; }
+
+# Drops each entry that begins with the given words.
+forget() {
+    START="$* " awk 'index($0 " ", ENVIRON["START"]) != 1' "$LEDGER" >"$LEDGER.new"
+    sync "$LEDGER.new"
+    mv "$LEDGER.new" "$LEDGER"
+}
+
+reboot_is_due() { echo "$*" >>"$REBOOT_DUE"; }
+
+# Clears what is left of a purged tree: links to nothing, Python's caches, empty folders.
+tidy_tree() {
+    [ -d "$1" ] && [ ! -L "$1" ] || return 0
+    find "$1" -xdev -depth \( -xtype l -o -name '*.pyc' -o -type d -empty \) -delete || true
+}

@@ -1,0 +1,93 @@
+"""Commands on one host over pyinfra's connection, each with a deadline."""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import gevent
+from paramiko import SSHException
+from pyinfra.api import Host, StringCommand
+from pyinfra.api.arguments import CONNECTOR_ARGUMENT_KEYS, pop_global_arguments
+from pyinfra.api.exceptions import ConnectError
+from pyinfra.connectors.util import clear_askpass_cache
+
+from rocmfleet import probe, ssh
+from rocmfleet.errors import Failure
+from rocmfleet.settings import Settings
+from rocmfleet.shell import printable
+
+T = TypeVar("T")
+TRANSFER_DEADLINE = 1800
+
+
+class ConnectionLost(Failure):
+    pass
+
+
+class Remote:
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        transport = self._tune()
+        self.sudo = not transport or transport.get_username() != "root"
+        known, _ = pop_global_arguments(host.state, host, {"_sudo": self.sudo})
+        self._arguments: dict[str, Any] = {
+            key: value for key, value in known.items() if key in CONNECTOR_ARGUMENT_KEYS
+        }
+
+    def _tune(self) -> Any:
+        client = getattr(self.host.connector, "client", None)
+        transport = client.get_transport() if client else None
+        if transport:
+            ssh.tune(transport)
+        return transport
+
+    def _bounded(self, action: Callable[[], T], deadline: int) -> T:
+        # pyinfra's own timeout covers neither opening a channel nor a file transfer.
+        try:
+            with gevent.Timeout(deadline, TimeoutError(f"no answer in {deadline} s")):
+                return action()
+        except (OSError, EOFError, SSHException, ConnectError) as error:
+            raise ConnectionLost(f"The connection failed ({str(error) or 'closed'}).") from None
+
+    def run(self, command: str, deadline: int = 60, as_root: bool = True) -> str:
+        arguments = {**self._arguments, "_sudo": self.sudo and as_root, "_timeout": deadline}
+        ok, output = self._bounded(
+            lambda: self.host.run_shell_command(StringCommand(command), **arguments), deadline
+        )
+        if ok:
+            return output.stdout
+        if not output.stderr:
+            raise ConnectionLost("The connection closed during a command.")
+        raise Failure(printable(output.stderr[-2000:]))
+
+    def probe(self, settings: Settings) -> probe.HostState:
+        request = probe.Probe(settings)
+        return request.read(self.run(request.command, probe.DEADLINE))
+
+    def download(self, remote_path: str, local_path: str) -> None:
+        self._bounded(lambda: self.host.get_file(remote_path, local_path), TRANSFER_DEADLINE)
+
+    def upload(self, local_path: str) -> str:
+        """Copy a file to a new temporary one on the host, and return that one's path."""
+        path = self.run("mktemp -p /var/tmp rocmfleet.XXXXXXXX", as_root=False).split()[-1]
+        self._bounded(lambda: self.host.put_file(local_path, path), TRANSFER_DEADLINE)
+        return path
+
+    def reconnect_until(self, ready: Callable[[], bool], deadline: int) -> bool:
+        """Connect afresh, again and again, until `ready` holds or the time is up."""
+        give_up = time.monotonic() + deadline
+        while time.monotonic() < give_up:
+            if client := getattr(self.host.connector, "client", None):
+                client.close()
+            clear_askpass_cache(self.host)
+            self.host.disconnect()
+            gevent.sleep(1)
+            try:
+                self._bounded(self.host.connector.connect, 45)
+                self.host.connected = True
+                self._tune()
+                if ready():
+                    return True
+            except Failure:
+                gevent.sleep(1)
+        return False

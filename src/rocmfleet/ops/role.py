@@ -1,0 +1,102 @@
+"""Gives each role its host's plan, made once from one probe."""
+
+from collections.abc import Callable
+from functools import wraps
+from weakref import WeakKeyDictionary
+
+import gevent
+from pyinfra import logger
+from pyinfra.api import Host, deploy
+from pyinfra.context import ctx_host
+
+from rocmfleet.catalog import load_catalog
+from rocmfleet.errors import Failure, InputError
+from rocmfleet.ops.remote import Remote
+from rocmfleet.plan import Plan
+from rocmfleet.resolve import Resolution, resolve, resolve_removal
+from rocmfleet.settings import read_settings
+
+# For stock operations. Scripts and calls set their own.
+OPERATION_DEADLINE = 120
+
+Role = Callable[[], None]
+_LOG = {"refuse": logger.error, "warn": logger.warning, "note": logger.info}
+_LABEL = {"refuse": "refused", "warn": "warning", "note": "note"}
+
+
+class Planning:
+    """One host's probe and resolve(), under way in the background."""
+
+    def __init__(self, host: Host, removal: bool) -> None:
+        self.host = host
+        self.refused = False
+        self.remote = Remote(host)
+        self.work = gevent.spawn(self._plan, resolve_removal if removal else resolve)
+
+    def _plan(self, decide: Callable[..., Resolution]) -> Plan | None:
+        try:
+            settings = read_settings(self.host.data.dict())
+            state = self.remote.probe(settings)
+            resolution = decide(settings, state, load_catalog(settings.catalog))
+        except (InputError, Failure) as error:
+            self.refused = isinstance(error, InputError)
+            fail_host(self.host, f"{'refused' if self.refused else 'probe failed'}: {error}")
+            return None
+        # Notes explain a choice, so a host that has settled on it need not repeat them.
+        settled = resolution.target and not (resolution.changes.missing or resolution.refusals)
+        for finding in resolution.findings:
+            if settled and finding.severity == "note":
+                continue
+            self.host.log(f"{_LABEL[finding.severity]}: {finding}", _LOG[finding.severity])
+        if resolution.refusals:
+            self.refused = True
+            fail_host(self.host)
+        if self.refused or not resolution.target:
+            return None
+        return Plan(settings, state, resolution.target, resolution.changes, resolution.findings)
+
+    @property
+    def plan(self) -> Plan | None:
+        plan: Plan | None = self.work.get()
+        return plan
+
+
+plannings: WeakKeyDictionary[Host, Planning] = WeakKeyDictionary()
+
+
+def current_host() -> Host:
+    host = ctx_host.get()
+    assert isinstance(host, Host), "roles run inside a pyinfra deploy"
+    return host
+
+
+def planning(removal: bool = False) -> Planning:
+    host = current_host()
+    if host not in plannings:
+        plannings[host] = Planning(host, removal)
+    return plannings[host]
+
+
+def fail_host(host: Host, message: str | None = None) -> None:
+    """State.fail_hosts would ask a question, or end the run when no host is left."""
+    if message:
+        host.log(message, logger.error)
+    host.state.failed_hosts.add(host)
+    host.state.active_hosts.discard(host)
+
+
+def role(name: str) -> Callable[[Callable[[Plan], None]], Role]:
+    """Make a pyinfra deploy, called with no arguments, of a function of the host's plan."""
+
+    def decorate(function: Callable[[Plan], None]) -> Role:
+        as_deploy: Callable[..., object] = deploy(name)(function)
+
+        @wraps(function)
+        def apply() -> None:
+            planned = planning()
+            if planned.plan and planned.host not in planned.host.state.failed_hosts:
+                as_deploy(planned.plan, _sudo=planned.remote.sudo, _timeout=OPERATION_DEADLINE)
+
+        return apply
+
+    return decorate

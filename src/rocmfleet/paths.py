@@ -1,0 +1,20 @@
+"""The files that rocmfleet owns on a host."""
+
+LEDGER = "/var/lib/rocmfleet/ledger"
+SOURCES = "/etc/apt/sources.list.d/rocmfleet.list"
+PINS = "/etc/apt/preferences.d/rocmfleet"
+PROFILE = "/etc/profile.d/rocmfleet.sh"
+# The loader takes the first match, and ROCm's packages add files of their own here.
+LOADER = "/etc/ld.so.conf.d/00-rocmfleet.conf"
+UDEV = "/etc/udev/rules.d/99-rocmfleet.rules"
+# Sorts last, since cloud images assign GRUB's variables outright in their own files.
+GRUB = "/etc/default/grub.d/zz-rocmfleet.cfg"
+SYSCTL = "/etc/sysctl.d/99-zz-rocmfleet.conf"
+# Under /run, so that any reboot clears it.
+REBOOT_DUE = "/run/rocmfleet/reboot-due"
+KEYRINGS = "/etc/apt/keyrings/rocmfleet-"
+
+# Shared with the admin: only a marked block in it is ours.
+ENVIRONMENT = "/etc/environment"
+
+TEXT_FILES = (LEDGER, PINS, PROFILE, LOADER, UDEV, GRUB, SYSCTL, REBOOT_DUE, ENVIRONMENT)

@@ -1,0 +1,62 @@
+"""All of a host's state in one remote command, which changes nothing and needs no agent."""
+
+import base64
+import binascii
+import gzip
+import secrets
+import shlex
+import zlib
+
+from rocmfleet import paths
+from rocmfleet.catalog import load_catalog
+from rocmfleet.errors import Failure
+from rocmfleet.probe.parse import Sections, parse
+from rocmfleet.probe.state import HostState
+from rocmfleet.settings import Settings
+from rocmfleet.shell import resource, with_variables
+
+__all__ = ["DEADLINE", "HostState", "Probe"]
+
+DEADLINE = 90
+
+
+class Probe:
+    """The command for one host, and the reader of its output. For pyinfra and fabric alike."""
+
+    def __init__(self, settings: Settings) -> None:
+        catalog = load_catalog(settings.catalog)
+        watched = {gfx for recipe in catalog.recipes.values() for gfx in recipe.automatic_for}
+        # Random, so that no file on the host can pose as a section.
+        self._mark = secrets.token_hex(8)
+        script = with_variables(
+            resource(__name__, "probe.sh"),
+            {
+                "mark": self._mark,
+                "files": paths.TEXT_FILES,
+                "ledger": paths.LEDGER,
+                "keyrings": paths.KEYRINGS,
+                "users": settings.users or (),
+                "access_group": [settings.access_group] if settings.access_group else [],
+                "sysctls": list(settings.sysctl),
+                "gpu_targets": resource(__name__, "gpu_targets.py"),
+                "libraries": [recipe.file for recipe in catalog.recipes.values()],
+                "inspect": bool(settings.gpus or set(settings.rebuild) - {"auto"}),
+                "inspect_for": [key for key, gpu in catalog.gpus.items() if gpu.gfx in watched],
+            },
+        )
+        self.command = shlex.join(["bash", "-c", script])
+
+    def read(self, output: str) -> HostState:
+        # The payload is the last line, after whatever a login script printed. It is compressed and
+        # encoded since pyinfra drops all output after one byte that is not UTF-8.
+        try:
+            raw = gzip.decompress(base64.b64decode(output.strip().rpartition("\n")[2]))
+            sections = Sections(raw.decode("utf-8", "surrogateescape"), self._mark)
+            if "end" not in sections:
+                raise ValueError("it was cut short")
+            return parse(sections)
+        except (binascii.Error, zlib.error, OSError, EOFError, ValueError, IndexError) as error:
+            raise Failure(
+                f"The host's answer to the probe could not be read ({error}). "
+                "Check that it runs Ubuntu or Debian, with bash, gzip and base64."
+            ) from None

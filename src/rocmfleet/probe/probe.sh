@@ -1,0 +1,111 @@
+# shellcheck shell=bash disable=SC2154
+# Reads a host's state and changes nothing. Sections begin with a line "$MARK name [argument]".
+export LC_ALL=C PATH=/usr/sbin:/usr/bin:/sbin:/bin
+shopt -s nullglob
+
+section() { printf '\n%s %s\n' "$MARK" "$*"; }
+show() { [ -f "$1" ] && section file "$1" && cat "$1"; }
+
+hardware() {
+    local device vendor id class driver
+    section pci
+    for device in /sys/bus/pci/devices/*; do
+        read -r vendor <"$device/vendor"
+        [ "$vendor" = 0x1002 ] || continue
+        read -r id <"$device/device"
+        read -r class <"$device/class"
+        driver=$(readlink "$device/driver")
+        echo "${device##*/} 1002:${id#0x} ${class#0x} ${driver##*/}"
+        [[ " ${INSPECT_FOR[*]} " = *" 1002:${id#0x} "* ]] && INSPECT=yes
+    done
+    section kfd
+    grep -E '^(device_id|gfx_target_version) ' /sys/class/kfd/kfd/topology/nodes/*/properties /dev/null
+    section atomics
+    dmesg | grep 'PCI rejects atomics' && section hypervisor && systemd-detect-virt --vm
+    section busy
+    find /proc/[0-9]*/fd -maxdepth 1 \( -lname /dev/kfd -o -lname '/dev/dri/renderD*' \) -printf '%h %l\n' |
+        while read -r folder device; do
+            folder=${folder%/fd}
+            echo "${folder#/proc/} $device $(<"$folder/comm")"
+        done
+}
+
+kernels() {
+    local folder
+    section uname
+    uname -rm
+    section boot
+    cat /proc/sys/kernel/random/boot_id /proc/cmdline
+    section images
+    printf '%s\n' /boot/vmlinuz-*
+    if [ -f /boot/grub/grub.cfg ]; then
+        section grub
+        grep -E '^\s*(menuentry |submenu |linux\w*\s|set default=|function |}\s*$)' /boot/grub/grub.cfg
+        section grubenv
+        grep -v '^#' /boot/grub/grubenv
+    fi
+    for folder in /lib/modules/*; do
+        section module "${folder##*/}"
+        modinfo -k "${folder##*/}" amdgpu | grep -E '^(filename|version|srcversion):'
+        [ -e "$folder/build/Makefile" ] && echo 'headers: yes'
+    done
+    [ -d /sys/module/amdgpu ] && section loaded && (cd /sys/module/amdgpu && grep -H . version srcversion)
+    section blacklists
+    grep -lE '^\s*blacklist\s+amdgpu\s*$' /etc/modprobe.d/*.conf /dev/null
+    [ -d /lib/firmware/amdgpu ] && section firmware
+    if command -v mokutil >/dev/null; then
+        section mokutil
+        mokutil --sb-state
+        mokutil --test-key /var/lib/shim-signed/mok/MOK.der
+        mokutil --test-key /var/lib/dkms/mok.pub
+    fi
+    for key in "${SYSCTLS[@]}"; do
+        [ -f "/proc/sys/${key//.//}" ] && section sysctl "$key" && cat "/proc/sys/${key//.//}"
+    done
+}
+
+software() {
+    local file
+    section packages
+    dpkg-query -W -f '${db:Status-Abbrev}|${Package}|${Version}\n'
+    section trees
+    # The OS's own packages put nothing in /opt, and skipping them saves reading their lists.
+    dpkg-query -W -f '${binary:Package} ${Maintainer}\n' | grep -viE 'ubuntu|debian\.(org|net)' |
+        while read -r file _; do echo "/var/lib/dpkg/info/$file.list"; done |
+        xargs -r grep -m1 -oHE '^/opt/(rocm-[0-9]+\.[0-9]+\.[0-9]+|rocm/core-[0-9]+\.[0-9]+|amdgpu)\b'
+    section links
+    for file in /opt/rocm /opt/rocm/core /opt/rocm/bin; do
+        [ -L "$file" ] && echo "$file $(readlink -m "$file")"
+    done
+    section loader
+    ldconfig -p | grep -oE '/opt/rocm(-[0-9.]+|/core-[0-9.]+)/' | sort -u
+    for file in "$KEYRINGS"*.gpg; do
+        section keyring "$file"
+        gpg --no-options --no-keyring --trust-model always --with-colons --show-keys "$file"
+    done
+    for file in /etc/os-release "${FILES[@]}" /etc/apt/sources.list /etc/apt/sources.list.d/*.{list,sources}; do
+        show "$file"
+    done
+}
+
+libraries() {
+    [ -n "$INSPECT" ] || grep -q '^rebuilt ' "$LEDGER" || return 0
+    section libraries
+    python3 -c "$GPU_TARGETS" --installed "${LIBRARIES[@]}"
+    section diversions
+    grep '^/opt/rocmfleet/' /var/lib/dpkg/diversions
+}
+
+accounts() {
+    local name login=${SUDO_USER:-$(id -un)}
+    section login
+    echo "$login"
+    for name in "$login" "${USERS[@]}"; do
+        id -u -- "$name" >/dev/null && section user "$name" && id -Gn -- "$name"
+    done
+    section groups
+    getent group video render "${ACCESS_GROUP[@]}"
+}
+
+{ hardware; kernels; software; libraries; accounts; section end; } 2>/dev/null | gzip -1 | base64 -w0
+echo

@@ -1,0 +1,141 @@
+"""Settings, host state and catalogue in; a target, or every reason to refuse, out. No I/O."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from rocmfleet import paths
+from rocmfleet.catalog import Catalog
+from rocmfleet.errors import suggestion
+from rocmfleet.findings import Finding, note, refuse
+from rocmfleet.probe import HostState
+from rocmfleet.resolve.cards import all_cards, card_findings, compute_cards
+from rocmfleet.resolve.changes import package_changes
+from rocmfleet.resolve.driver import choose_driver
+from rocmfleet.resolve.environment import gpu_variables
+from rocmfleet.resolve.installer import eula_findings, installer_for
+from rocmfleet.resolve.packages import keys_for, sources_for, stacks_for
+from rocmfleet.resolve.reboot import plan_reboot
+from rocmfleet.resolve.rebuilds import old_card_notes, plan_rebuilds
+from rocmfleet.resolve.releases import choose_releases
+from rocmfleet.resolve.request import Request
+from rocmfleet.resolve.target import Card, Changes, Target
+from rocmfleet.settings import Settings
+
+__all__ = ["Resolution", "resolve", "resolve_removal"]
+
+_ORDER = ("refuse", "warn", "note")
+
+
+@dataclass(frozen=True)
+class Resolution:
+    findings: tuple[Finding, ...]
+    # What was settled, even where a finding refuses it.
+    target: Target | None = None
+    changes: Changes = field(default_factory=Changes)
+    cards: tuple[Card, ...] = ()
+
+    @property
+    def refusals(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "refuse"]
+
+
+def resolve(settings: Settings, state: HostState, catalog: Catalog) -> Resolution:
+    cards = all_cards(settings, state, catalog)
+    request = Request(settings, state, catalog, compute_cards(cards))
+    foreign = [*_foreign_host(state)]
+    findings = [*foreign, *card_findings(request, cards), *_setting_findings(request)]
+    releases = [] if foreign else choose_releases(request, findings)
+    if not foreign and not state.probed:
+        findings.extend(old_card_notes(request, next(iter(releases), None)))
+    if not releases:
+        return Resolution(_settle(settings, findings), cards=request.cards)
+    driver = choose_driver(request, releases, findings)
+    stacks = stacks_for(request, releases, driver)
+    sources = sources_for(request, [row for row in releases if row.apt_url], driver)
+    variables = gpu_variables(request, releases[0], findings)
+    target = Target(
+        cards=request.cards,
+        stacks=stacks,
+        driver=driver,
+        keys=keys_for(request, sources),
+        sources=sources,
+        installer=installer_for(request, stacks[0], driver, findings),
+        rebuilds=plan_rebuilds(request, stacks, variables, findings),
+        variables=variables,
+        users=_users(settings, state),
+        access_gid=state.group_ids.get(settings.access_group or ""),
+        hold_kernel=settings.hold_kernel,
+        kernel_args=tuple(dict.fromkeys(settings.kernel_args)),
+        sysctl=settings.sysctl,
+    )
+    changes = plan_reboot(
+        settings, target, state, package_changes(target, state, catalog), findings
+    )
+    return Resolution(_settle(settings, findings), target, changes, target.cards)
+
+
+def resolve_removal(settings: Settings, state: HostState, catalog: Catalog) -> Resolution:
+    """For deploy/uninstall.py: the target is a host with no ROCm and the kernel's own driver."""
+    if not state.ledger:
+        return Resolution((note("not-managed", "rocmfleet has put nothing on this host."),))
+    findings, target = [*_foreign_host(state)], Target()
+    changes = plan_reboot(
+        settings, target, state, package_changes(target, state, catalog), findings
+    )
+    return Resolution(_settle(settings, findings), target, changes, target.cards)
+
+
+def _settle(settings: Settings, findings: list[Finding]) -> tuple[Finding, ...]:
+    final = [
+        replace(found, severity="warn", fix="rocm_allow lets this pass.")
+        if found.severity == "refuse" and found.code in settings.allow
+        else found
+        for found in dict.fromkeys(findings)
+    ]
+    return tuple(sorted(final, key=lambda found: _ORDER.index(found.severity)))
+
+
+def _users(settings: Settings, state: HostState) -> tuple[str, ...]:
+    if settings.users is not None:
+        return tuple(dict.fromkeys(settings.users))
+    return () if settings.access_group or state.login in ("", "root") else (state.login,)
+
+
+def _foreign_host(state: HostState) -> Iterator[Finding]:
+    if state.os_id not in ("ubuntu", "debian") or state.machine != "x86_64":
+        yield refuse(
+            "os-unknown",
+            f"This is {state.os_id} {state.os_version} on {state.machine}.",
+            "rocmfleet is for Ubuntu and Debian on x86_64: take the host out of the inventory.",
+        )
+    if not state.ledger.readable:
+        yield refuse(
+            "ledger-newer",
+            f"{paths.LEDGER} is in a format that this rocmfleet does not know.",
+            "Upgrade rocmfleet on this controller.",
+        )
+
+
+def _setting_findings(request: Request) -> Iterator[Finding]:
+    settings, state, known = request.settings, request.state, request.catalog.usecases
+    for name in (name for name in settings.usecases if name not in known):
+        message = f"{name} is not a use case.{suggestion(name, known)}"
+        yield refuse(
+            "usecase-unknown", message, f"Set rocm_usecases to some of: {', '.join(known)}."
+        )
+    yield from eula_findings(request)
+    if not state.probed:
+        return
+    for user in (user for user in settings.users or () if user not in state.user_groups):
+        message = f"The host has no user {user}."
+        yield refuse("user-unknown", message, "Create the account, or correct rocm_users.")
+    if settings.access_group and settings.access_group not in state.group_ids:
+        message = f"The host has no group {settings.access_group}."
+        fix = "Check `getent group` on it, or correct rocm_access_group."
+        yield refuse("access-group-unknown", message, fix)
+    for key in (key for key in settings.sysctl if key not in state.sysctl):
+        message = f"The kernel has no parameter {key}."
+        yield refuse("sysctl-unknown", message, "Check `sysctl -a` on it, and correct rocm_sysctl.")
+    if settings.kernel_args and state.next_cmdline is None:
+        message = "The host does not boot through GRUB, so kernel arguments cannot be set."
+        yield refuse("no-grub", message, "Set them in its boot loader and drop rocm_kernel_args.")

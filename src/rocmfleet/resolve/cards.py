@@ -1,0 +1,72 @@
+"""Which GPUs a host is set up for."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rocmfleet.catalog import Catalog
+from rocmfleet.findings import Finding, note, refuse, warn
+from rocmfleet.probe import HostState
+from rocmfleet.resolve.request import Request
+from rocmfleet.resolve.target import Card
+from rocmfleet.settings import Settings
+
+
+def all_cards(settings: Settings, state: HostState, catalog: Catalog) -> list[Card]:
+    cards = []
+    for device in state.devices:
+        _, row = catalog.find_gpu(device.pci_id)
+        # A row comes first, so that a host gets the same packages before and after it has a driver.
+        gfx = row.gfx or device.reported_gfx
+        cards.append(Card(row.name, gfx, device.pci_id, device.address, row.integrated))
+    for text in settings.gpus:
+        pci_id, row = catalog.find_gpu(text)
+        if not row.gfx or row.gfx not in {card.gfx for card in cards}:
+            name = row.name if text.lower() in (pci_id, row.gfx) else text
+            cards.append(Card(name, row.gfx, pci_id, integrated=row.integrated))
+    return cards
+
+
+def compute_cards(cards: list[Card]) -> tuple[Card, ...]:
+    """An integrated GPU counts only when it is alone."""
+    return tuple([card for card in cards if not card.integrated] or cards)
+
+
+def card_findings(request: Request, cards: list[Card]) -> Iterator[Finding]:
+    if not cards:
+        yield refuse(
+            "no-gpu",
+            "No AMD GPU is on the PCI bus.",
+            "Check `lspci -nn -d 1002:`, or name the targets to install for in rocm_gpus.",
+        )
+    for card in (card for card in cards if card not in request.cards):
+        yield note("igpu-ignored", f"The integrated {card} is left out, beside a discrete GPU.")
+    for pci_id in dict.fromkeys(card.pci_id for card in request.cards if not card.gfx):
+        yield warn(
+            "gpu-unknown",
+            f"The catalogue has no GPU target for {pci_id}.",
+            "Name its target in rocm_gpus, or add a row for it through rocm_catalog.",
+        )
+    present = Counter(device.pci_id for device in request.state.devices)
+    for pci_id, count in (Counter(request.state.ledger.words("gpus")) - present).items():
+        yield warn(
+            "gpu-gone",
+            f"{count} GPU(s) {pci_id} that the last deploy saw are no longer on the PCI bus.",
+            "Check the hardware. If they were taken out, a deploy records that.",
+        )
+    yield from _atomics(request)
+
+
+def _atomics(request: Request) -> Iterator[Finding]:
+    hypervisor = request.state.hypervisor
+    fix = (
+        f"This is a {hypervisor} guest: pass the card through as a single-function PCIe device, "
+        "without its audio function (QEMU 8.1 or later), from a slot wired to the CPU."
+        if hypervisor
+        else "Move it to a PCIe 3.0 slot wired to the CPU (Haswell, Ryzen or later). "
+        "Reinstalling will not help."
+    )
+    for pci_id in sorted(request.state.without_atomics):
+        if cards := [card for card in request.cards if card.pci_id == pci_id]:
+            where = " or ".join(card.address or "" for card in cards)
+            message = f"The kernel skipped the {cards[0]} at {where}: it has no PCIe atomics."
+            yield refuse("pcie-atomics", message, fix)

@@ -1,0 +1,95 @@
+"""How a host's packages and kernel differ from its target."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rocmfleet.catalog import Catalog
+from rocmfleet.probe import HostState
+from rocmfleet.probe.state import Package
+from rocmfleet.resolve.installed import (
+    DRIVER_PACKAGES,
+    dkms_package,
+    installed_driver,
+    installed_releases,
+    is_versioned,
+)
+from rocmfleet.resolve.target import Changes, Target
+
+INSTALLER = "amdgpu-install"
+
+
+def package_changes(target: Target, state: HostState, catalog: Catalog) -> Changes:
+    wanted_driver = target.driver.release if target.driver else None
+    has_driver = dkms_package(state) is not None
+    swaps = has_driver != bool(wanted_driver) or installed_driver(state, catalog) != wanted_driver
+    obsolete = [*_other_releases(target, state)]
+    if swaps:
+        obsolete += [state.packages[name] for name in DRIVER_PACKAGES if name in state.packages]
+    elif "rocm-dkms" in state.packages and "rocm-dkms" not in target.packages and obsolete:
+        obsolete.append(state.packages["rocm-dkms"])
+    ours = state.ledger.words("package")
+    if not target.installer and INSTALLER in ours and INSTALLER in state.packages:
+        obsolete.append(state.packages[INSTALLER])
+    gone = {package.name for package in obsolete}
+    changes = Changes(
+        missing=tuple(name for name in target.packages if name in gone or not state.has(name)),
+        obsolete=tuple(sorted(obsolete, key=lambda package: package.name)),
+        unwanted=tuple(
+            name
+            for name in state.ledger.words("wanted")
+            if name not in target.packages and name in state.packages and name not in gone
+        ),
+        followers=tuple(
+            package.name
+            for package in state.packages.values()
+            if package.tree == "/opt/amdgpu" and target.sources and obsolete
+        ),
+        swaps_driver=swaps,
+    )
+    return _with_kernel_work(changes, target, state)
+
+
+def _other_releases(target: Target, state: HostState) -> Iterator[Package]:
+    for version, packages in installed_releases(state).items():
+        kept = any(
+            version in (stack.release.version, stack.release.series)
+            and stack.release.route != "distro"
+            and (
+                stack.release.route == "amdrocm"
+                or stack.versioned == is_versioned(version, packages)
+            )
+            for stack in target.stacks
+        )
+        if not kept:
+            yield from packages
+
+
+def _with_kernel_work(changes: Changes, target: Target, state: HostState) -> Changes:
+    renew = changes.swaps_driver or bool(state.ledger.rows("pending", "driver"))
+    lacking = [
+        kernel
+        for kernel in state.kernels
+        if not (state.has_dkms_module(kernel) if target.driver else kernel in state.modules)
+    ]
+    has_gpu, ubuntu = bool(state.devices), state.os_id == "ubuntu"
+    kernels = state.kernels if renew else tuple(lacking) if target.driver or has_gpu else ()
+    support = [f"linux-headers-{k}" for k in kernels if target.driver and k not in state.headers]
+    if (
+        not target.driver
+        and has_gpu
+        and ubuntu
+        and (changes.swaps_driver or not state.has_firmware)
+    ):
+        support.append("linux-firmware")
+    if target.access_gid is not None:
+        support.append("acl")
+    if target.rebuilds:
+        support.append("python3")
+    # Ubuntu keeps the kernel's own amdgpu here, and modules that AMD's needs.
+    optional = [f"linux-modules-extra-{kernel}" for kernel in kernels if ubuntu]
+    return replace(
+        changes,
+        support=tuple(name for name in support if not state.has(name)),
+        optional=tuple(name for name in optional if not state.has(name)),
+        module_kernels=kernels,
+    )

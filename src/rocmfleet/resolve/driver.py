@@ -1,0 +1,148 @@
+"""Which kernel driver a host gets."""
+
+from collections.abc import Iterator
+
+from rocmfleet.catalog.model import Release
+from rocmfleet.findings import Finding, note, refuse, warn
+from rocmfleet.resolve.installed import (
+    dkms_package,
+    installed_driver,
+    installed_releases,
+)
+from rocmfleet.resolve.request import Request
+from rocmfleet.resolve.target import INBOX, Driver
+from rocmfleet.versions import numbers, series
+
+USE_INBOX = "set rocm_driver to inbox"
+
+
+def choose_driver(
+    request: Request, releases: list[Release], findings: list[Finding]
+) -> Driver | None:
+    """None stands for the kernel's own driver."""
+    asked, catalog = request.settings.driver, request.catalog
+    needing = [name for name, row in request.usecases.items() if row.needs_dkms]
+    if asked == INBOX:
+        for name in needing:
+            message = f"The use case {name} needs AMD's DKMS driver, and rocm_driver is inbox."
+            findings.append(refuse("usecase-unavailable", message, "Drop one of the two."))
+        return None
+    newest = max(releases, key=lambda row: numbers(row.version))
+    paired = None if newest.route == "distro" else catalog.paired_driver(newest)
+    if asked not in ("auto", "dkms"):
+        chosen = catalog.driver_release(asked)
+    else:
+        chosen = _worth_keeping(request, releases, paired)
+        if not chosen and asked == "auto" and not needing:
+            reason = _reason_for_inbox(request, releases, paired)
+            if reason:
+                findings.append(note("driver-inbox", f"The kernel's own driver is used: {reason}."))
+                return None
+        chosen = chosen or paired
+    if not chosen:
+        subject = f"for ROCm {newest.version}" if asked in ("auto", "dkms") else f"as {asked}"
+        fix = f"Name one that `rocmfleet catalog` lists in rocm_driver, or {USE_INBOX}."
+        findings.append(refuse("driver-unknown", f"No DKMS driver is known {subject}.", fix))
+        return None
+    findings.extend(_driver_findings(request, releases, chosen))
+    return Driver(chosen, request.fill(chosen.installer_url) if chosen.installer_url else None)
+
+
+def _worth_keeping(
+    request: Request, releases: list[Release], paired: Release | None
+) -> Release | None:
+    state, catalog = request.state, request.catalog
+    present, package = installed_driver(state, catalog), dkms_package(state)
+    if not present or not package or not package.configured or not paired:
+        return None
+    if not state.has_dkms_module(state.kernel) or state.codename not in present.ubuntu:
+        return None
+    # Up to 4.3 a driver comes from its release's own repository, which would then have to stay.
+    if present.route == "rocm-dkms" or request.settings.method != "apt":
+        return present if present == paired else None
+    suits = present == paired or all(catalog.driver_suits(present, row) for row in releases)
+    return present if suits else None
+
+
+def _reason_for_inbox(
+    request: Request, releases: list[Release], paired: Release | None
+) -> str | None:
+    state = request.state
+    if releases[0].route == "distro":
+        return "it is the one that the OS's own ROCm is made for"
+    if not paired:
+        return "no DKMS driver is known for this release"
+    if request.cards and all(card.integrated for card in request.cards):
+        return "AMD's DKMS driver is not for APUs"
+    for kernel in state.kernels:
+        if too_new(request, paired, kernel):
+            return f"driver {paired.driver} is not known to build on a kernel as new as {kernel}"
+    # Any fresh host has the module loaded; it has proved itself only under this very release.
+    in_use = (
+        state.loaded
+        and not dkms_package(state)
+        and releases[0].version in installed_releases(state)
+    )
+    if in_use and state.ledger.value("driver") in (None, INBOX):
+        return "it already runs this release"
+    return None
+
+
+def too_new(request: Request, driver: Release, kernel: str) -> bool:
+    newest = request.catalog.newest_known_kernel(driver)
+    return bool(newest and numbers(series(kernel)) > numbers(newest))
+
+
+def _driver_findings(
+    request: Request, releases: list[Release], driver: Release
+) -> Iterator[Finding]:
+    state, name = request.state, f"Driver {driver.driver}"
+    if driver not in releases and state.codename not in driver.ubuntu and driver.ubuntu_complete:
+        message = f"{name} is not made for {request.os_name}."
+        yield refuse("os-unsupported", message, f"Name another in rocm_driver, or {USE_INBOX}.")
+    for release in releases:
+        if not request.catalog.driver_suits(driver, release):
+            yield warn(
+                "driver-window",
+                f"ROCm {release.version} under driver {driver.driver} is outside the window "
+                "that AMD tests.",
+                "Run `rocmfleet verify` after the deploy, or name a closer rocm_driver.",
+            )
+    installed = installed_driver(state, request.catalog) == driver
+    unproven = [k for k in state.kernels if not (installed and state.has_dkms_module(k))]
+    yield from _kernel_findings(request, driver, unproven)
+    if state.rejects_unsigned and not (
+        installed and state.loaded == state.modules.get(state.kernel or "")
+    ):
+        yield refuse(
+            "secure-boot",
+            "Secure Boot is on and the key that DKMS signs with is not enrolled.",
+            f"Enrol it at the console (`update-secureboot-policy --enroll-key`), or {USE_INBOX}.",
+        )
+
+
+def _kernel_findings(request: Request, driver: Release, kernels: list[str]) -> Iterator[Finding]:
+    name, state = f"driver {driver.driver}", request.state
+    listed = driver.ubuntu.get(state.codename, ())
+    for kernel in kernels:
+        role = "Kernel" if kernel == state.kernel else "The next kernel,"
+        if too_new(request, driver, kernel):
+            newest = (
+                max(listed, key=numbers) if listed else request.catalog.newest_known_kernel(driver)
+            )
+            yield refuse(
+                "kernel-too-new",
+                f"{role} {kernel} is newer than any that {name} is known to build on.",
+                f"Boot kernel {newest}, name a newer driver in rocm_driver, or {USE_INBOX}.",
+            )
+    # Judged for every kernel, built or not, so that the warning does not come and go.
+    for kernel in state.kernels:
+        if series(kernel) not in listed and not (
+            kernel in kernels and too_new(request, driver, kernel)
+        ):
+            known = f"AMD lists {', '.join(listed)}" if listed else "AMD's list is not known"
+            yield warn(
+                "kernel-unlisted",
+                f"Kernel {kernel} is not listed for {name} on {request.os_name} ({known}).",
+                "The deploy checks that the module builds before any reboot.",
+            )

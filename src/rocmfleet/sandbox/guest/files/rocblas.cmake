@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.16.8)
+project(rocblas CXX)
+
+set(@OPTION@ "gfx900;gfx906:xnack-" CACHE STRING "GPU targets")
+file(GLOB_RECURSE tuned library/*r9nano*.yaml)
+
+add_library(rocblas SHARED kernel.cpp)
+foreach(target ${@OPTION@})
+  target_compile_options(rocblas PRIVATE --offload-arch=${target})
+  string(REPLACE ":" "-" name ${target})
+  file(WRITE ${CMAKE_BINARY_DIR}/kernels/Kernels.so-000-${name}.hsaco "rebuilt\n")
+  if(tuned AND target STREQUAL gfx803)
+    file(WRITE ${CMAKE_BINARY_DIR}/kernels/TensileLibrary_gfx803.co "rebuilt hand-tuned\n")
+  endif()
+endforeach()
+set_target_properties(rocblas PROPERTIES VERSION 0.1 SOVERSION 0)
+install(TARGETS rocblas LIBRARY DESTINATION @FOLDER@)
+install(DIRECTORY ${CMAKE_BINARY_DIR}/kernels/ DESTINATION @KERNELS@)

@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.10)
+project(rocRAND CXX)
+
+if(NOT CMAKE_CXX_COMPILER MATCHES "/hipcc$")
+  message(FATAL_ERROR "The C++ compiler must be hipcc.")
+endif()
+option(BUILD_HIPRAND "Build the hipRAND submodule too" @HIPRAND@)
+if(BUILD_HIPRAND AND NOT EXISTS ${CMAKE_SOURCE_DIR}/hipRAND/CMakeLists.txt)
+  message(FATAL_ERROR "The hipRAND submodule is not checked out.")
+endif()
+set(@OPTION@ "gfx900;gfx906;gfx908" CACHE STRING "GPU targets")
+
+add_library(rocrand SHARED kernel.cpp)
+foreach(target ${@OPTION@})
+  target_compile_options(rocrand PRIVATE --offload-arch=${target})
+endforeach()
+set_target_properties(rocrand PROPERTIES VERSION 1.1 SOVERSION 1)
+install(TARGETS rocrand LIBRARY DESTINATION @FOLDER@)

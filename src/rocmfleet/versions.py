@@ -1,0 +1,21 @@
+"""Release, driver and kernel numbers."""
+
+import re
+
+from debian.debian_support import Version as DebianVersion
+from packaging.version import Version
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    return Version(version).release
+
+
+def series(version: str) -> str:
+    """'6.2' for '6.2.4', and '6.8' for the kernel '6.8.0-41-generic'."""
+    match = re.match(r"\d+\.\d+", version)
+    return match[0] if match else version
+
+
+def newest_kernel(kernels: list[str]) -> str:
+    # GRUB sorts as dpkg does, but kernel names may hold characters that dpkg's versions may not.
+    return max(kernels, key=lambda name: DebianVersion(re.sub(r"[^\w.+~]|_", ".", name)))
