@@ -50,7 +50,7 @@ class Report:
 def verify(hosts: list[HostEntry], parallel: int) -> list[Report]:
     if not __debug__:
         raise Failure("Python is ignoring asserts, so no check could fail. Unset PYTHONOPTIMIZE.")
-    checks = dict(_discover())
+    checks = dict(discover_checks())
     pool = ThreadPoolExecutor(parallel)
     try:
         return list(pool.map(lambda entry: _verify_host(entry, checks), hosts))
@@ -58,7 +58,7 @@ def verify(hosts: list[HostEntry], parallel: int) -> list[Report]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _discover() -> Iterator[tuple[str, Check]]:
+def discover_checks() -> Iterator[tuple[str, Check]]:
     """Found by name, so that a new role needs no line here."""
     for role in pkgutil.iter_modules(importlib.import_module(ROLES).__path__):
         if role.ispkg and find_spec(module := f"{ROLES}.{role.name}.checks"):

@@ -24,6 +24,7 @@ COMPRESSED_HEADER = {1: 20, 2: 24, 3: 32}
 HEAD = 1 << 16
 # One build gives every source file the same targets, and rocBLAS has a gigabyte of bundles.
 MOST_BUNDLES = 8
+UNREADABLE = (OSError, ValueError, LookupError, OverflowError, struct.error, zlib.error)
 
 
 def targets_of(path: str) -> set[str]:
@@ -31,15 +32,16 @@ def targets_of(path: str) -> set[str]:
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         position, end = _fatbin_section(data)
         found: list[set[str]] = []
-        magic = re.compile(PLAIN + b"|" + COMPRESSED + b"[\x01-\x03]\0[\0\x01]\0")
-        while len(found) < MOST_BUNDLES:
-            match = magic.search(data, position, end)
-            if not match:
+        # The first bundle shows the kind: a compressed one may hold the plain one's mark as it is.
+        packed = data[position : position + len(COMPRESSED)] == COMPRESSED
+        mark = data[position : position + 8] if packed else PLAIN
+        while len(found) < MOST_BUNDLES and position < end:
+            position = data.find(mark, position, end)
+            if position < 0:
                 break
-            chunk = data[match.start() : min(end, match.start() + 16 * HEAD)]
-            found.append(_entries(chunk if chunk.startswith(PLAIN) else _decompress(chunk)))
-            position = match.end()
-            del match  # It would keep the mapping open.
+            chunk = data[position : min(end, position + 16 * HEAD)]
+            found.append(_entries(_decompress(chunk) if packed else chunk))
+            position += len(mark)
     return set.intersection(*found) if found else set()
 
 
@@ -104,7 +106,7 @@ def _installed(name: str) -> None:
         for path in sorted({os.path.realpath(link) for link in links if os.path.isfile(link)})[:1]:
             try:
                 targets = sorted(targets_of(path))
-            except (OSError, ValueError, IndexError, struct.error):
+            except UNREADABLE:
                 targets = []
             print(prefix, name, path, os.path.getsize(path), *targets)
 
@@ -116,7 +118,7 @@ def main(arguments: list[str]) -> None:
         return
     try:
         print(*sorted(targets_of(arguments[0])), sep="\n")
-    except (OSError, ValueError, IndexError, struct.error) as error:
+    except UNREADABLE as error:
         sys.exit(f"{arguments[0]}: {error}")
 
 

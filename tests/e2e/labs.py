@@ -1,0 +1,154 @@
+"""Drives a site and its sandbox hosts through the commands that a user types."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import yaml
+
+INVENTORY = "inventories/lab.py"
+RX570, MI25, RX6900, RX6700, MI300X = (
+    "1002:67df",
+    "1002:6860",
+    "1002:73bf",
+    "1002:73df",
+    "1002:74a1",
+)
+# Everything that a deploy could change, but for logs, caches and apt's lists.
+SNAPSHOT = r"""
+dpkg-query -W -f '${db:Status-Abbrev} ${Package} ${Version}\n'; dpkg-divert --list; apt-mark showhold
+find /opt /usr/src /var/lib/rocmfleet /var/cache/rocmfleet /var/lib/dkms /etc/modprobe.d \
+    -mindepth 1 2>/dev/null
+find /etc/apt /etc/environment /etc/profile.d /etc/ld.so.conf.d /etc/default /etc/sysctl.d \
+    /etc/udev /boot -type f -exec sha256sum {} + 2>/dev/null
+ls /etc/alternatives; id ops; cut -d: -f1 /etc/passwd
+"""
+
+
+def host(os="22.04", gpus=(RX6900,), kernel=None, **settings):
+    sandbox = {"os": os, "gpus": list(gpus)} | ({"kernel": kernel} if kernel else {})
+    return {"sandbox": sandbox, "rocm_reboot": True} | {f"rocm_{k}": v for k, v in settings.items()}
+
+
+def wait_until(condition, seconds=240):
+    give_up = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < give_up, "waited too long"
+        time.sleep(0.3)
+
+
+class Lab:
+    def __init__(self, folder, programs=None):
+        self.folder = folder
+        self.programs = programs or Path(sys.executable).parent
+        self.env = os.environ | {"XDG_STATE_HOME": str(folder / "state"), "PYINFRA_PROGRESS": "off"}
+        self.hosts = {}
+
+    def start(self, hosts):
+        """With no hosts, it is the lab that `init` lays out."""
+        self.run("rocmfleet", "init", ".")
+        if hosts:
+            self.hosts = hosts
+            self._write()
+        self.started = self.run("rocmfleet", "sandbox", "up", INVENTORY).stdout
+        return self
+
+    def down(self):
+        return self.run("rocmfleet", "sandbox", "down", INVENTORY)
+
+    def _write(self):
+        (self.folder / "inventories/lab.yaml").write_text(yaml.dump({"all": {"hosts": self.hosts}}))
+
+    def set(self, name, **settings):
+        self.hosts[name] = self.hosts[name] | {f"rocm_{k}": v for k, v in settings.items()}
+        self._write()
+
+    def run(self, program, *arguments, status=0, typed=""):
+        result = subprocess.run(
+            [self.programs / program, *arguments],
+            cwd=self.folder, env=self.env, input=typed, capture_output=True, text=True, timeout=3600,
+        )  # fmt: skip
+        assert result.returncode == status, result.stdout + result.stderr
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    def deploy(self, *options, status=0, file="rocm"):
+        return self.run(
+            "pyinfra", INVENTORY, f"deploy/{file}.py", "-y", *options, status=status
+        ).stderr
+
+    def deploy_in_background(self, *options):
+        log = self.folder / "deploy.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [self.programs / "pyinfra", INVENTORY, "deploy/rocm.py", "-y", *options],
+                cwd=self.folder, env=self.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
+            )  # fmt: skip
+        return process, log
+
+    def planned(self, *options):
+        """What a deploy would do now."""
+        answer = self.run("pyinfra", INVENTORY, "deploy/rocm.py", "--json", *options).stdout
+        return json.loads(answer)["plan"]
+
+    def verify(self, *options, status=0, inventory=INVENTORY):
+        answer = self.run("rocmfleet", "verify", inventory, "--json", *options, status=status)
+        return json.loads(answer.stdout)["hosts"]
+
+    def converge(self, *options):
+        """Deploy, verify, and see that nothing is left to do."""
+        log = self.deploy(*options)
+        self.verify(*options)
+        assert self.planned(*options) == []
+        return log
+
+    def data(self, name):
+        answer = self.run("rocmfleet", "inventory", INVENTORY, "--json").stdout
+        return json.loads(answer)["hosts"][name]
+
+    def container(self, name):
+        (sandbox,) = (self.folder / "state/rocmfleet").iterdir()
+        return f"rocmfleet-{sandbox.name}-{name}"
+
+    def sh(self, name, script, check=True):
+        """As root, and not over SSH, so that it leaves no trace in sshd's log."""
+        command = ["exec", "-e", "DEBIAN_FRONTEND=noninteractive", "-w", "/", self.container(name)]
+        return podman(*command, "bash", "-ec" if check else "-c", script, check=check)
+
+    def snapshot(self, name):
+        return set(self.sh(name, SNAPSHOT, check=False).splitlines())
+
+    def boot_id(self, name):
+        return self.sh(name, "cat /proc/sys/kernel/random/boot_id")
+
+    def reboot(self, name):
+        before = self.boot_id(name)
+        self.sh(name, "systemctl reboot", check=False)
+        ready = "systemctl -q is-active ssh 2>/dev/null && cat /proc/sys/kernel/random/boot_id"
+        wait_until(lambda: len(now := self.sh(name, f"({ready})", False)) == 36 and now != before)
+
+    def packages(self, name):
+        listing = self.sh(name, "dpkg-query -W -f '${Package} ${Version}\\n'")
+        return dict(line.partition(" ")[::2] for line in listing.splitlines())
+
+    def targets(self, name, library):
+        """Read apart from rocmfleet's own reader: the names in an uncompressed bundle."""
+        found = self.sh(name, f"grep -aoP 'amdgcn-amd-amdhsa--\\Kgfx[0-9a-f]+' {library}")
+        return set(found.split())
+
+
+def podman(*arguments, check=True):
+    result = subprocess.run(["podman", *arguments], capture_output=True, text=True, timeout=900)
+    assert not check or result.returncode == 0, result.stdout + result.stderr
+    return (result.stdout + ("" if check else result.stderr)).strip()
+
+
+def statuses(report):
+    return {check["name"]: check["status"] for check in report["checks"]}
+
+
+def failures(report):
+    return {c["name"]: c["message"] for c in report["checks"] if c["status"] == "failed"}

@@ -1,0 +1,128 @@
+"""The lab as it ships, through the README's commands. The file sorts first as it takes longest."""
+
+from xml.etree import ElementTree
+
+import pytest
+from labs import INVENTORY, failures, statuses
+
+HOSTS = ("polaris", "vega", "navi", "instinct", "rdna4", "stock")
+
+
+@pytest.fixture(scope="module")
+def lab(start_shared_lab):
+    lab = start_shared_lab()
+    lab.fresh = {name: lab.snapshot(name) for name in HOSTS}
+    lab.dry = lab.run("pyinfra", INVENTORY, "deploy/rocm.py", "--dry", "--diff").stderr
+    lab.after_dry = {name: lab.snapshot(name) for name in HOSTS}
+    lab.log = lab.run("pyinfra", INVENTORY, "deploy/rocm.py", typed="\n").stderr
+    return lab
+
+
+def test_up_says_that_the_hosts_are_dressed_debians(lab):
+    assert "Debian bookworm dressed as Ubuntu 22.04" in lab.started
+    assert "Debian bookworm as it is" in lab.started
+
+
+def test_dry_changes_nothing_and_shows_what_then_ran(lab):
+    assert lab.after_dry == lab.fresh
+    table = lab.dry.partition("Detected changes:")[2].splitlines()
+    planned = {line.strip().partition("   ")[0] for line in table if " | " in line}
+    run = lab.log.partition("Beginning operation run")[2].partition("--> Hosts")[0].splitlines()
+    assert planned == {line.partition("]")[2].strip() for line in run if " | " in line}
+    assert "Repository | Pin ROCm 7.2.4 with driver 30.30.4" in planned
+    assert "https://repo.radeon.com/rocm/apt/6.2.4 jammy main" in lab.dry
+
+
+def test_verify_passes_and_skips_what_needs_a_gpu(lab):
+    hosts = lab.verify("--junit", "report.xml")
+    assert {name: (report["release"], report["driver"]) for name, report in hosts.items()} == {
+        "polaris": ("4.2.0", "4.2.0"),
+        "vega": ("4.5.2", "5.4.3"),
+        "navi": ("6.2.4", "6.2.4"),
+        "instinct": ("7.2.4", "30.30.4"),
+        "rdna4": ("10.2.0", "31.70"),
+        "stock": ("5.2.3", "inbox"),
+    }
+    for report in hosts.values():
+        assert not failures(report)
+        assert statuses(report)["packages.rocminfo"] == "skipped"
+    suites = ElementTree.parse(lab.folder / "report.xml").getroot()
+    assert {suite.get("name") for suite in suites} == set(HOSTS)
+    assert all("real GPU" in skip.get("message") for skip in suites.iter("skipped"))
+    assert "8 x gfx942" in lab.run("rocmfleet", "verify", INVENTORY, "--limit", "servers").stdout
+
+
+def test_second_run_changes_nothing_and_costs_one_command_a_host(lab):
+    def commands(name):
+        return int(lab.sh(name, "journalctl --sync; journalctl -b | grep -c 'Starting session'"))
+
+    before = {name: (lab.snapshot(name), commands(name) + 1) for name in HOSTS}
+    log = lab.deploy()
+    assert {name: (lab.snapshot(name), commands(name)) for name in HOSTS} == before
+    assert log.count("unchanged") == len(HOSTS)
+
+
+def test_each_host_rebooted_once_unless_its_driver_stayed(lab):
+    for name in HOSTS:
+        reboots = lab.sh(name, "grep -c '^== .* Reboot:' /var/log/rocmfleet.log", check=False)
+        assert reboots == ("0" if name == "stock" else "1")
+
+
+def test_each_route_installed_its_own_packages(lab):
+    assert lab.packages("polaris")["rock-dkms"] == "1:4.2-21"
+    assert {"rocm-dkms", "rocm-libs"} <= set(lab.packages("polaris"))
+    assert {"rocm6.2.4", "rocm-dev5.7.1", "rocrand5.7.1"} <= set(lab.packages("navi"))
+    assert lab.packages("instinct")["rocminfo"] == "1.0.0.70204-93~24.04"
+    assert "rocm-opencl" not in lab.packages("instinct")
+    assert [name for name in lab.packages("rdna4") if "rand" in name] == [
+        "amdrocm-rand10.2-gfx1201"
+    ]
+    assert "Debian" in lab.sh("stock", "dpkg-query -W -f '${Maintainer}' librocrand1")
+    assert "radeon" not in lab.sh("stock", "grep -r . /etc/apt/sources.list*")
+
+
+def test_polaris_has_real_gfx803_code_in_rocrand(lab):
+    assert lab.targets("polaris", "/opt/rocm/lib/librocrand.so.1") == {"gfx803"}
+
+
+def test_vega_ran_amds_installer_and_warned_of_the_window(lab):
+    ran = lab.sh("vega", "cat /var/log/sandbox-amdgpu-install.log")
+    assert ran.startswith("--usecase=rocm,dkms --rocmrelease=4.5.2 ")
+    assert "--accept-eula" not in ran
+    assert "rocrand4.5.2" in lab.packages("vega")
+    assert "ROCm 4.5.2 under driver 5.4.3 is outside the window" in lab.log
+
+
+def test_nothing_is_trusted_without_a_key_and_no_group_was_lost(lab):
+    for name in HOSTS:
+        assert "trusted=yes" not in lab.sh(name, "grep -r . /etc/apt/sources.list*")
+        assert set(lab.sh(name, "id -Gn ops").split()) == {"ops", "sudo", "adm", "video", "render"}
+
+
+def test_no_host_got_a_variable_that_it_does_not_need(lab):
+    for name in HOSTS:
+        assert "HSA_OVERRIDE" not in lab.sh(name, "cat /etc/environment", check=False)
+        assert "PRE_VEGA" not in lab.sh(name, "cat /etc/environment", check=False)
+
+
+def test_the_hip_program_compiles_with_real_hipcc_and_fails_for_want_of_a_gpu(lab):
+    data = {key: value for key, value in lab.data("stock").items() if key.startswith("ssh_")}
+    real = [("stock", data | {"rocm_release": "distro"})]
+    (lab.folder / "real.py").write_text(f"hosts = {real!r}")
+    failed = failures(lab.verify(inventory="real.py", status=1)["stock"])
+    assert "hipGetDeviceCount: " in failed["packages.hip_program"]
+    assert "hipGetDeviceCount failed" in failed["rebuild.random_numbers"]
+    assert "packages.rocminfo" in failed
+
+
+@pytest.mark.parametrize("name", ["instinct", "vega", "polaris"])
+def test_pins_hold_through_upgrades(lab, name):
+    before = lab.packages(name)
+    lab.sh(name, "apt-get update; apt-get -y dist-upgrade; apt -y upgrade")
+    if name == "instinct":
+        lab.sh(name, "apt-get -y install unattended-upgrades")
+        origins = 'Unattended-Upgrade::Origins-Pattern {"o=Ubuntu"; "o=Debian";};'
+        lab.sh(name, f"echo '{origins}' >/etc/apt/apt.conf.d/99origins; unattended-upgrade")
+        assert "No packages found" in lab.sh(name, "cat /var/log/unattended-upgrades/*s.log")
+    assert before.items() <= lab.packages(name).items()
+    assert lab.planned("--limit", name) == []

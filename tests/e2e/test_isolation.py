@@ -1,0 +1,126 @@
+"""One host's trouble is its own. These pin what rocmfleet.runner replaces in pyinfra."""
+
+import json
+import signal
+
+import pytest
+from labs import INVENTORY, MI25, failures, host, podman, wait_until
+
+QUICK = {"release": "6.2.4", "driver": "inbox", "usecases": ["lrt"]}
+# dpkg waits, in mid-install, for as long as the test leaves the file there.
+STALL = """touch /stall
+echo 'DPkg::Pre-Invoke {"touch /stalled; while [ -e /stall ]; do sleep 0.2; done";};' \
+    >/etc/apt/apt.conf.d/stall"""
+
+
+def test_refused_unreachable_and_slow_hosts_hold_up_no_other(start_lab):
+    healthy = ("a", "b", "c")
+    hosts = {name: host(**QUICK) for name in (*healthy, "slow", "gone")}
+    lab = start_lab(refused=host(gpus=[MI25], release="7.2"), **hosts)
+    untouched = lab.snapshot("refused")
+    podman("stop", "--time", "0", lab.container("gone"))
+    lab.sh("slow", STALL)
+
+    # With closed input, a question about the failed hosts would end this in a traceback.
+    plan = lab.run("pyinfra", INVENTORY, "deploy/rocm.py", "--dry", status=1).stderr
+    assert "4 (a, b, c, slow)" in plan
+
+    process, log = lab.deploy_in_background()
+    try:
+        wait_until(lambda: log.read_text().count("Finished") == 3, 600)
+        lab.verify("--limit", ",".join(healthy))
+        assert process.poll() is None
+        lab.sh("slow", "rm /stall")
+        assert process.wait(600) == 1
+    finally:
+        process.kill()
+    summary = log.read_text().partition("--> Hosts:")[2].partition("-->")[0]
+    outcomes = {line.split()[0]: line.split()[1] for line in summary.strip().splitlines()}
+    assert outcomes == {"[refused]": "refused", "[gone]": "unreachable"} | {
+        f"[{name}]": "changed:" for name in (*healthy, "slow")
+    }
+    assert lab.snapshot("refused") == untouched
+    reports = lab.verify(status=1)
+    assert [name for name, report in sorted(reports.items()) if not report["ok"]] == [
+        "gone",
+        "refused",
+    ]
+    assert "could not connect" in failures(reports["gone"])["connection"]
+
+
+@pytest.fixture(scope="module")
+def pair(start_shared_lab):
+    return start_shared_lab(a=host(**QUICK), b=host(**QUICK))
+
+
+def test_an_interrupt_exits_non_zero_and_the_next_run_converges(pair):
+    pair.sh("a", STALL)
+    process, _ = pair.deploy_in_background("--limit", "a")
+    try:
+        wait_until(lambda: pair.sh("a", "ls /stalled", check=False) == "/stalled")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    finally:
+        process.kill()
+    pair.sh("a", "rm /stall")
+    pair.converge()
+
+
+def test_an_exception_or_a_failed_operation_on_one_host_spares_the_other(pair):
+    (pair.folder / "deploy/faulty.py").write_text(
+        "from pyinfra import host\n"
+        "from pyinfra.operations import files, server\n"
+        "from rocmfleet.runner import run\n"
+        "def faulty():\n"
+        "    if host.name == 'a' and host.data.fault == 'plan':\n"
+        "        raise ValueError('no plan')\n"
+        "    if host.name == 'a':\n"
+        "        files.link(path='/etc', target='/tmp')\n"
+        "    server.shell(commands=[f'touch /tmp/after-{host.data.fault}'])\n"
+        "run(faulty)\n"
+    )
+    for fault in ("plan", "operation"):
+        options = ("deploy/faulty.py", "-y", "--json", "--data", f"fault={fault}")
+        answer = json.loads(pair.run("pyinfra", INVENTORY, *options, status=1).stdout)
+        assert answer["results"]["failed_hosts"] == ["a"]
+        reached = [pair.sh(name, f"find /tmp -name after-{fault}") for name in "ab"]
+        assert reached == ["", f"/tmp/after-{fault}"]
+
+
+def test_a_host_that_is_slow_to_probe_holds_up_no_other(pair):
+    pair.deploy()
+    wait = "while [ -e /stall ]; do sleep 0.2; done"
+    pair.sh("a", f"touch /stall; echo '{wait}' >/etc/ssh/sshrc")
+    for name in "ab":
+        pair.sh(name, "rm /etc/profile.d/rocmfleet.sh")
+    process, log = pair.deploy_in_background()
+    try:
+        wait_until(lambda: "Finished" in log.read_text(), 80)
+        assert pair.sh("b", "ls /etc/profile.d/rocmfleet.sh")
+        pair.sh("a", "rm /stall")
+        assert process.wait(120) == 0, log.read_text()
+    finally:
+        process.kill()
+    assert pair.planned() == []
+
+
+def test_a_sudo_password_works_and_reaches_no_output(pair):
+    secret = "it's $ecret"
+    pair.sh("b", "chpasswd <<'END'\nops:" + secret + "\nEND\nrm /etc/sudoers.d/ops /opt/rocm")
+    assert (
+        "password is required" in failures(pair.verify("--limit", "b", status=1)["b"])["connection"]
+    )
+    pair.hosts["b"]["ansible_become_password"] = secret
+    pair.set("b")
+    output = (
+        pair.converge("--limit", "b")
+        + pair.run("rocmfleet", "inventory", INVENTORY, "--json").stdout
+    )
+    assert "ecret" not in output + pair.sh("b", "cat /var/log/rocmfleet.log")
+
+
+def test_a_changed_host_key_is_refused_by_deploy_and_verify(pair):
+    key = "/etc/ssh/ssh_host_ed25519_key"
+    pair.sh("a", f"rm {key}; ssh-keygen -q -t ed25519 -N '' -f {key}; systemctl restart ssh")
+    assert "does not match" in pair.deploy("--limit", "a", status=1)
+    assert "does not match" in failures(pair.verify("--limit", "a", status=1)["a"])["connection"]

@@ -1,0 +1,116 @@
+"""What must stop a deploy, and what a host is left with when it does."""
+
+import pytest
+from labs import INVENTORY, host
+
+NEWER_KERNEL = "5.15.0-117-generic"
+HOLD_GPU = "systemd-run --unit job sh -c 'exec sleep 600 3<>/dev/kfd'"
+
+
+@pytest.fixture(scope="module")
+def installed(start_shared_lab):
+    lab = start_shared_lab(box=host(release="6.2.4", usecases=["hip"], reboot=False))
+    lab.first_boot, lab.first_log = lab.boot_id("box"), lab.deploy()
+    return lab
+
+
+@pytest.fixture
+def lab(installed):
+    yield installed
+    installed.set("box", release="6.2.4", reboot=False, driver="auto")
+
+
+def test_without_permission_the_run_says_that_a_reboot_is_due(lab):
+    assert "[reboot-due]" in lab.first_log
+    assert "a reboot is due" in lab.deploy()
+    assert (lab.planned(), lab.boot_id("box")) == ([], lab.first_boot)
+    lab.verify(status=1)
+
+
+def test_a_busy_host_is_neither_rebooted_nor_stripped(lab):
+    before = lab.snapshot("box")
+    lab.sh("box", HOLD_GPU)
+    try:
+        assert "would remove packages: sleep (pid" in lab.deploy(status=1, file="uninstall")
+        assert "[gpu-busy]" in lab.deploy("--data", "rocm_release=6.4.1", status=1)
+        assert "would reboot the host" in lab.deploy("--data", "rocm_reboot=true", status=1)
+        lab.deploy()
+    finally:
+        lab.sh("box", "systemctl stop job")
+    assert (lab.snapshot("box"), lab.boot_id("box")) == (before, lab.first_boot)
+
+
+def test_no_reboot_into_a_kernel_with_no_module(lab):
+    lab.sh("box", f"apt-get -y install linux-image-{NEWER_KERNEL}")
+    lab.set("box", reboot=True)
+    # The role alone, as another pyinfra project would call it.
+    (lab.folder / "deploy/alone.py").write_text(
+        "from rocmfleet.roles.reboot import reboot\nreboot()"
+    )
+    log = lab.deploy(file="alone", status=1)
+    assert f"Not rebooting: the next kernel, {NEWER_KERNEL}, has no DKMS amdgpu module" in log
+    assert lab.boot_id("box") == lab.first_boot
+    lab.converge()
+    assert lab.sh("box", "uname -r") == NEWER_KERNEL
+    assert f"linux-modules-extra-{NEWER_KERNEL}" in lab.packages("box")
+
+
+def test_a_release_that_cannot_be_downloaded_leaves_the_host_as_it_was(lab):
+    before = lab.snapshot("box")
+    # The catalogue has it and the stand-in does not.
+    lab.set("box", release="6.4.2")
+    log = lab.deploy(status=1)
+    assert "Nothing was removed" in log
+    assert "404" in log
+    assert {line for line in lab.snapshot("box") ^ before if "/var/cache" not in line} == set()
+    lab.sh("box", "apt-get update")
+
+
+def test_a_package_of_the_sites_own_is_never_removed_along(lab):
+    control = r"Package: app\nVersion: 1\nArchitecture: all\nDepends: rocm-core\n"
+    lab.sh("box", f"mkdir -p /tmp/app/DEBIAN; printf '{control}' >/tmp/app/DEBIAN/control")
+    lab.sh("box", "dpkg-deb -b /tmp/app; dpkg -i /tmp/app.deb")
+    before = lab.packages("box")
+    lab.set("box", release="6.4.1")
+    assert "app depends on what has to go" in lab.deploy(status=1)
+    assert lab.packages("box") == before
+    lab.sh("box", "dpkg -P app")
+
+
+def test_a_reboot_that_does_not_help_is_not_repeated(lab):
+    lab.set("box", reboot=True)
+    lab.deploy()
+    lab.sh("box", "mv /lib/firmware /lib/firmware.away; rm -r /sys/module/amdgpu")
+    lab.sh("box", "sed -i /^booted/d /var/lib/rocmfleet/ledger")
+    assert "[reboot-did-not-help]" in lab.deploy(status=1)
+    boot = lab.boot_id("box")
+    assert "[reboot-did-not-help]" in lab.deploy(status=1)
+    assert lab.boot_id("box") == boot
+
+
+def test_a_key_with_another_fingerprint_is_refused(start_lab):
+    lab = start_lab(box=host(release="6.2.4"))
+    # Without the sandbox's exception, the stand-in's key is just such a key.
+    log = lab.deploy("--data", "rocm_signing_keys=[]", status=1)
+    assert "not CA8BB4727A47B4D09B4EE8969386B48A1A693C5C" in log
+    assert "rocmfleet" not in lab.sh("box", "find /etc/apt")
+
+
+def test_a_kernel_too_new_for_the_driver(start_lab):
+    lab = start_lab(box=host("24.04", kernel="6.14.0-27-generic", release="6.4.1", driver="dkms"))
+    fresh, boot = lab.snapshot("box"), lab.boot_id("box")
+    lab.set("box", usecases=["hip", "hipp"], users=["nobody-here"])
+    log = lab.run("pyinfra", INVENTORY, "deploy/rocm.py", "--dry", status=1).stderr
+    assert all(f"[{code}]" in log for code in ("kernel-too-new", "usecase-unknown", "user-unknown"))
+    lab.deploy(status=1)
+    assert lab.snapshot("box") == fresh
+
+    lab.set("box", usecases=["hip"], users=None, allow=["kernel-too-new"])
+    assert "interfaces are newer than the driver" in lab.deploy(status=1)
+    assert lab.sh("box", "ls /etc/modprobe.d | grep amdgpu", check=False) == ""
+    assert lab.boot_id("box") == boot
+
+    lab.set("box", allow=[], driver="auto")
+    lab.converge()
+    assert "amdgpu-dkms" not in lab.packages("box")
+    assert lab.sh("box", "dpkg --audit") == ""
