@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -28,6 +29,16 @@ ls /etc/alternatives; id ops; cut -d: -f1 /etc/passwd
 """
 
 
+# apt spends a second or two on Debian's whole index at every call, so hosts that need little of it
+# get only that. The lab as it ships keeps it all. A new index at Debian only brings the rest back.
+NEEDED = "dkms gnupg git cmake g++ dialog acl rocminfo libmsgpack-dev python3-{venv,pip,yaml}"
+SHORT_INDEX = f"""
+apt-cache depends --recurse --important {NEEDED} $(dpkg-query -W -f '${{Package}} ') | grep -v '^ ' |
+    awk 'NR == FNR {{ keep[$1]; next }} $2 in keep' - RS= ORS='\\n\\n' /var/lib/apt/lists/*_Packages
+"""
+short_indexes = {}
+
+
 def host(os="22.04", gpus=(RX6900,), kernel=None, **settings):
     sandbox = {"os": os, "gpus": list(gpus)} | ({"kernel": kernel} if kernel else {})
     return {"sandbox": sandbox, "rocm_reboot": True} | {f"rocm_{k}": v for k, v in settings.items()}
@@ -45,7 +56,7 @@ class Lab:
         self.folder = folder
         self.programs = programs or Path(sys.executable).parent
         self.env = os.environ | {"XDG_STATE_HOME": str(folder / "state"), "PYINFRA_PROGRESS": "off"}
-        self.hosts = {}
+        self.hosts, self.inventory = {}, INVENTORY
 
     def start(self, hosts):
         """With no hosts, it is the lab that `init` lays out."""
@@ -53,11 +64,22 @@ class Lab:
         if hosts:
             self.hosts = hosts
             self._write()
-        self.started = self.run("rocmfleet", "sandbox", "up", INVENTORY).stdout
+            shutil.rmtree(self.folder / "inventories/group_data")
+            # This spares each of our commands a pyinfra subprocess.
+            self.inventory = "inventories/lab.yaml"
+        self.started = self.run("rocmfleet", "sandbox", "up", self.inventory).stdout
+        for name in hosts:
+            self._shorten_index(name)
         return self
 
+    def _shorten_index(self, name):
+        index = self.sh(name, "ls /var/lib/apt/lists/*_Packages")
+        if index not in short_indexes:
+            short_indexes[index] = self.sh(name, SHORT_INDEX) + "\n"
+        podman("exec", "-i", self.container(name), "tee", index, typed=short_indexes[index])
+
     def down(self):
-        return self.run("rocmfleet", "sandbox", "down", INVENTORY)
+        return self.run("rocmfleet", "sandbox", "down", self.inventory)
 
     def _write(self):
         (self.folder / "inventories/lab.yaml").write_text(yaml.dump({"all": {"hosts": self.hosts}}))
@@ -94,7 +116,8 @@ class Lab:
         answer = self.run("pyinfra", INVENTORY, "deploy/rocm.py", "--json", *options).stdout
         return json.loads(answer)["plan"]
 
-    def verify(self, *options, status=0, inventory=INVENTORY):
+    def verify(self, *options, status=0, inventory=None):
+        inventory = inventory or self.inventory
         answer = self.run("rocmfleet", "verify", inventory, "--json", *options, status=status)
         return json.loads(answer.stdout)["hosts"]
 
@@ -106,7 +129,7 @@ class Lab:
         return log
 
     def data(self, name):
-        answer = self.run("rocmfleet", "inventory", INVENTORY, "--json").stdout
+        answer = self.run("rocmfleet", "inventory", self.inventory, "--json").stdout
         return json.loads(answer)["hosts"][name]
 
     def container(self, name):
@@ -140,8 +163,10 @@ class Lab:
         return set(found.split())
 
 
-def podman(*arguments, check=True):
-    result = subprocess.run(["podman", *arguments], capture_output=True, text=True, timeout=900)
+def podman(*arguments, check=True, typed=None):
+    result = subprocess.run(
+        ["podman", *arguments], input=typed, capture_output=True, text=True, timeout=900
+    )
     assert not check or result.returncode == 0, result.stdout + result.stderr
     return (result.stdout + ("" if check else result.stderr)).strip()
 

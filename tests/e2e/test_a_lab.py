@@ -77,7 +77,7 @@ def test_each_route_installed_its_own_packages(lab):
     assert [name for name in lab.packages("rdna4") if "rand" in name] == [
         "amdrocm-rand10.2-gfx1201"
     ]
-    assert "Debian" in lab.sh("stock", "dpkg-query -W -f '${Maintainer}' librocrand1")
+    assert "debian.org" in lab.sh("stock", "dpkg-query -W -f '${Maintainer}' librocrand1")
     assert "radeon" not in lab.sh("stock", "grep -r . /etc/apt/sources.list*")
 
 

@@ -55,6 +55,7 @@ def _write(path: Path, text: object) -> None:
 def _proc(kernel: str, cmdline: str) -> None:
     """Plain files stand in for these, so that nothing set here reaches the machine's own kernel."""
     for name in (
+        "hostname",
         "pid_max",
         "threads-max",
         "cap_last_cap",
