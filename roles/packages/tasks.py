@@ -2,6 +2,7 @@
 
 from rocmfleet.ops import Script, role
 from rocmfleet.plan import Plan
+from rocmfleet.resolve.installed import dkms_package, installed_releases
 from rocmfleet.shell import Value
 
 note_choice = Script(__package__, "note_choice.sh")
@@ -33,6 +34,7 @@ def packages(plan: Plan) -> None:
         driver=target.driver_name,
         driver_package=target.driver.package if target.driver else "",
         inbox_kernel=(state.next_kernel or "") if state.devices and not target.driver else "",
+        retired=_retired(plan),
         retired_trees=sorted(retired),
         opt_rocm_is_folder=bool(target.stacks) and target.release.route == "amdrocm",
         must_be_idle=changes.removes and "gpu-busy" not in plan.settings.allow,
@@ -44,6 +46,7 @@ def transaction(plan: Plan) -> dict[str, Value]:
     """The variables that ops/apt.sh reads."""
     changes = plan.changes
     return {
+        "runs_installer": bool(plan.target.installer and changes.missing),
         "packages": plan.target.packages,
         "obsolete": [f"{package.name}={package.version}" for package in changes.obsolete],
         "followers": changes.followers,
@@ -56,12 +59,25 @@ def _note_choice(plan: Plan) -> None:
     target = plan.target
     entries = {
         "release": ["distro" if target.release.route == "distro" else target.release.version],
+        "extra-releases": [stack.release.version for stack in target.stacks[1:]],
         "driver": [target.driver_name],
         "gpus": sorted(card.pci_id or "" for card in target.cards if card.address),
     }
     if any(plan.state.ledger.words(kind) != words for kind, words in entries.items()):
         lines = [" ".join([kind, *words]) for kind, words in entries.items()]
-        note_choice.add("Record the release, driver and GPUs on the host", entries=lines)
+        found = [] if plan.state.ledger.value("release") else _found_installed(plan)
+        name = "Record the release, driver and GPUs on the host"
+        note_choice.add(name, entries=lines, adopted=found, replacing=_retired(plan))
+
+
+def _found_installed(plan: Plan) -> list[str]:
+    """What was there before the first deploy, which an uninstall will leave."""
+    return [*installed_releases(plan.state), *(["driver"] if dkms_package(plan.state) else [])]
+
+
+def _retired(plan: Plan) -> list[str]:
+    releases = installed_releases(plan.state).items()
+    return [version for version, packages in releases if packages[0] in plan.changes.obsolete]
 
 
 def _describe(plan: Plan) -> str:

@@ -4,8 +4,6 @@ Runs on the hosts, through ctypes, so that it needs neither a compiler nor heade
     compare_with_cpu.py rocrand|rocblas PREFIX NUMBER_OF_GPUS
 """
 
-from __future__ import annotations
-
 import ctypes
 import glob
 import sys
@@ -17,7 +15,7 @@ XORWOW, SOBOL32 = 401, 501
 NO_TRANSPOSE = 111
 
 
-def load(prefix: str, name: str) -> ctypes.CDLL | None:
+def load(prefix: str, name: str) -> "ctypes.CDLL | None":
     patterns = (f"{prefix}/lib/lib{name}.so*", f"{prefix}/lib/x86_64-linux-gnu/lib{name}.so*")
     found = sorted(path for pattern in patterns for path in glob.glob(pattern))
     return ctypes.CDLL(found[0], ctypes.RTLD_GLOBAL) if found else None
@@ -36,13 +34,13 @@ def to_gpu(hip: ctypes.CDLL, array: Any) -> c_void_p:
     return pointer
 
 
-def from_gpu(hip: ctypes.CDLL, pointer: c_void_p, array: Any) -> list[Any]:
+def from_gpu(hip: ctypes.CDLL, pointer: c_void_p, array: Any) -> "list[Any]":
     must(hip, "hipDeviceSynchronize")
     must(hip, "hipMemcpy", array, pointer, c_size_t(ctypes.sizeof(array)), FROM_GPU)
     return list(array)
 
 
-def generate(hip: ctypes.CDLL, rocrand: ctypes.CDLL, kind: int, count: int) -> list[int]:
+def generate(hip: ctypes.CDLL, rocrand: ctypes.CDLL, kind: int, count: int) -> "list[int]":
     array, generator = (c_uint * count)(), c_void_p()
     output = to_gpu(hip, array)
     must(rocrand, "rocrand_create_generator", byref(generator), kind)
@@ -50,7 +48,7 @@ def generate(hip: ctypes.CDLL, rocrand: ctypes.CDLL, kind: int, count: int) -> l
     return from_gpu(hip, output, array)
 
 
-def rocrand_fault(hip: ctypes.CDLL, rocrand: ctypes.CDLL) -> str | None:
+def rocrand_fault(hip: ctypes.CDLL, rocrand: ctypes.CDLL) -> "str | None":
     count = 1 << 16
     # The first 2^16 Sobol points are the multiples of 2^16 in some order, less one if 0 is skipped.
     missed = {n << 16 for n in range(count)} - set(generate(hip, rocrand, SOBOL32, count))
@@ -65,7 +63,7 @@ def rocrand_fault(hip: ctypes.CDLL, rocrand: ctypes.CDLL) -> str | None:
     return None
 
 
-def rocblas_fault(hip: ctypes.CDLL, rocblas: ctypes.CDLL) -> str | None:
+def rocblas_fault(hip: ctypes.CDLL, rocblas: ctypes.CDLL) -> "str | None":
     handle = c_void_p()
     must(rocblas, "rocblas_create_handle", byref(handle))
     # The size selects the kernel. Small whole numbers make the result exact.

@@ -8,7 +8,10 @@ from urllib.parse import urlsplit
 from debian.deb822 import Deb822
 
 DISABLED = "# disabled by rocmfleet: "
-_AMD_ADDRESS = re.compile(r"\bhttps?://(?:repo\.radeon\.com|(?:\w+\.)?repo\.amd\.com)/")
+# The same servers carry other products, such as network drivers, which are not ours to touch.
+_AMD_ADDRESS = re.compile(
+    r"\bhttps?://(repo\.radeon\.com|(\w+\.)?repo\.amd\.com)/(rocm|rocmradeon|amdgpu|graphics)/"
+)
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,9 @@ ls /etc/alternatives; id ops; cut -d: -f1 /etc/passwd
 
 # apt spends a second or two on Debian's whole index at every call, so hosts that need little of it
 # get only that. The lab as it ships keeps it all. A new index at Debian only brings the rest back.
-NEEDED = "dkms gnupg git cmake g++ dialog acl rocminfo libmsgpack-dev python3-{venv,pip,yaml}"
+NEEDED = (
+    "dkms gnupg git cmake g++ gfortran dialog acl rocminfo libmsgpack-dev python3-{venv,pip,yaml}"
+)
 SHORT_INDEX = f"""
 apt-cache depends --recurse --important {NEEDED} $(dpkg-query -W -f '${{Package}} ') | grep -v '^ ' |
     awk 'NR == FNR {{ keep[$1]; next }} $2 in keep' - RS= ORS='\\n\\n' /var/lib/apt/lists/*_Packages

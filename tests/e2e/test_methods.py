@@ -50,7 +50,7 @@ def test_each_method_adopts_the_others_host(start_lab):
 
     lab.deploy(file="uninstall")
     assert lab.sh("box", "cat /etc/apt/sources.list.d/rocm.list") == theirs
-    assert "rocm-core" not in lab.packages("box")
+    assert installed.items() <= lab.packages("box").items()
 
 
 def test_the_installer_of_7_2_runs_without_the_flag_that_breaks_it(start_lab):

@@ -77,6 +77,33 @@ def test_a_package_of_the_sites_own_is_never_removed_along(lab):
     lab.sh("box", "dpkg -P app")
 
 
+def test_an_install_that_was_cut_short_while_unpacking_is_finished(lab):
+    lab.sh(
+        "box",
+        "dpkg --purge --force-depends comgr rocm-core; echo pending packages >>/var/lib/rocmfleet/ledger",
+    )
+    lab.converge()
+    assert lab.sh("box", "apt-get -qq check; dpkg --audit") == ""
+
+
+def test_an_argument_added_after_our_reboot_gets_a_reboot_of_its_own(lab):
+    lab.set("box", kernel_args=["iommu=pt"])
+    lab.deploy()
+    assert "[reboot-due]" in lab.deploy()
+    lab.set("box", reboot=True)
+    lab.converge()
+
+
+def test_the_installer_is_not_started_past_a_broken_source(lab):
+    source = "/etc/apt/sources.list.d/dead.list"
+    lab.sh("box", f"echo 'deb https://archive.ubuntu.com/gone jammy main' >{source}")
+    before = lab.packages("box")
+    options = ("--data", "rocm_release=6.4.1", "--data", "rocm_method=amdgpu-install")
+    assert "stops at any broken apt source" in lab.deploy(*options, status=1)
+    assert lab.packages("box") == before
+    lab.sh("box", f"rm {source}")
+
+
 def test_a_reboot_that_does_not_help_is_not_repeated(lab):
     lab.set("box", reboot=True)
     lab.deploy()
@@ -110,7 +137,7 @@ def test_a_kernel_too_new_for_the_driver(start_lab):
     assert lab.sh("box", "ls /etc/modprobe.d | grep amdgpu", check=False) == ""
     assert lab.boot_id("box") == boot
 
-    lab.set("box", allow=[], driver="auto")
+    lab.set("box", allow=[], driver="30.20.1", method="amdgpu-install")
     lab.converge()
-    assert "amdgpu-dkms" not in lab.packages("box")
+    assert "30200100" in lab.packages("box")["amdgpu-dkms"]
     assert lab.sh("box", "dpkg --audit") == ""

@@ -110,7 +110,8 @@ def test_amd_sources_in_both_formats():
         "deb http://archive.ubuntu.com/ubuntu jammy main # not https://repo.radeon.com/\n"
         "#deb https://repo.radeon.com/amdgpu/6.2/ubuntu jammy proprietary\r\n"
         "deb [arch=amd64] http://repo.radeon.com/rocm/apt/debian/ ubuntu main\n"
-        "deb https://repo.radeon.com.example.org/ jammy main\n"
+        "deb https://repo.radeon.com.example.org/rocm/ jammy main\n"
+        "deb https://repo.radeon.com/amd-container-toolkit/apt/ jammy main\n"
     )
     assert amd_lines("a.list", one_line) == [3]
     stanzas = (

@@ -19,8 +19,10 @@ from hypothesis import strategies as st
 
 from rocmfleet.catalog import load_catalog
 from rocmfleet.probe.state import Device, Library
+from rocmfleet.resolve import resolve_removal
 from rocmfleet.resolve.installed import installed_driver
 from rocmfleet.resolve.rebuilds import wanted
+from rocmfleet.settings import Settings
 
 CATALOG = load_catalog()
 ROCM_624 = [
@@ -294,3 +296,32 @@ def test_any_request_ends_in_a_refusal_or_a_whole_target(os, gpus, release, extr
             CATALOG.support(gfx, target.release.version).status != "broken" for gfx in target.gfx
         )
         assert release != "auto" or not target.release.preview
+
+
+def test_a_release_that_someone_else_put_beside_is_not_removed_unasked():
+    beside = [("rocm-core5.7.1", "5.7.1.50701-98~22.04", "/opt/rocm-5.7.1")]
+    assert codes(decide(state(packages=ROCM_624 + beside))) == {"other-release"}
+    assert not decide(state(packages=ROCM_624 + beside), extra_releases="5.7.1").refusals
+    ours = state(packages=ROCM_624 + beside, ledger="release 6.2.4\nextra-releases 5.7.1")
+    assert [package.name for package in decide(ours).changes.obsolete] == ["rocm-core5.7.1"]
+
+
+@pytest.mark.parametrize(
+    ("ledger", "removed"),
+    [
+        ("pending blacklist", []),
+        ("release 6.2.4\nadopted 6.2.4\nadopted driver", []),
+        ("release 6.2.4\nadopted driver", ["rocm", "rocm-core"]),
+        ("release 6.2.4", ["amdgpu-dkms", "rocm", "rocm-core"]),
+    ],
+)
+def test_an_uninstall_takes_only_what_a_deploy_installed(ledger, removed):
+    host = state(packages=ROCM_624 + DRIVER_624, module=DKMS, ledger=ledger)
+    obsolete = resolve_removal(Settings(), host, CATALOG).changes.obsolete
+    assert [package.name for package in obsolete] == removed
+
+
+def test_a_host_that_boots_with_dracut_keeps_it():
+    host = state("26.04", [RX9070], packages=[("dracut", "1")])
+    assert decide(host).target.driver_name == "inbox"
+    assert codes(decide(host, driver="dkms")) == {"dracut-in-use"}

@@ -12,7 +12,6 @@ build() {
         tail -n 15 /dev/null "/var/lib/dkms/amdgpu/$version"/*/make.log
 }
 
-guard_blacklist
 record pending driver
 for kernel in "${KERNELS[@]}"; do
     # A kernel may have been removed while it is still running.

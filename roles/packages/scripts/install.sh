@@ -19,9 +19,11 @@ require_inbox_module() {
 }
 
 remove_old() {
-    local tree
+    local tree release
     [ ${#gone[@]} = 0 ] || apt_get purge "${gone[@]}"
     for tree in "${RETIRED_TREES[@]}"; do tidy_tree "$tree"; done
+    for release in "${RETIRED[@]}"; do forget adopted "$release"; done
+    [ -z "$SWAPS_DRIVER" ] || forget adopted driver
     if [ -L /opt/rocm ]; then
         # dpkg would unpack a later release through the link, into the old tree.
         if [ -n "$OPT_ROCM_IS_FOLDER" ] || [ ! -e /opt/rocm ]; then rm /opt/rocm; fi
@@ -85,11 +87,12 @@ forget_purged() {
 }
 
 finish_dpkg
+finish_own_install
 plan_removal
 plan_support
 [ ${#gone[@]} = 0 ] || contains --accept-eula "${INSTALLER_ARGUMENTS[@]}" || download_packages
 refuse_if_busy
-guard_blacklist
+drop_unbuilt_driver
 # Headers come first, or DKMS would skip the build and still report success.
 [ ${#support[@]} = 0 ] || apt_get install --no-remove "${support[@]}"
 require_inbox_module
@@ -109,6 +112,7 @@ fi
 [ -z "$SWEEPS" ] || sweep
 [ ${#RETIRED_TREES[@]} = 0 ] || tidy_tree /opt/amdgpu
 forget_purged
+forget replacing
 ldconfig
 rm -rf "$ARCHIVES"
 forget pending packages

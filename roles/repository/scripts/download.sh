@@ -38,6 +38,8 @@ fi
 finish_dpkg
 # The lists of the sources in use stay, and the new ones are ready for the install.
 refresh_lists --no-list-cleanup
+finish_own_install
 plan_removal
 plan_support
 download_packages "${installer[@]}"
+drop_unbuilt_driver

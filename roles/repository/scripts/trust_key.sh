@@ -8,6 +8,6 @@ offline_gpg --export "${FINGERPRINTS[@]}" >"$work/keyring"
 [ -s "$work/keyring" ] ||
     fail "$URL has the fingerprint ${offered//$'\n'/ }, not ${FINGERPRINTS[*]}." \
         "If AMD has announced a new key, name it in rocm_signing_keys."
-offline_gpg --with-colons --show-keys "$work/keyring" | grep '^pub:[^er]' >/dev/null ||
+list_keys "$work/keyring" | grep '^pub:[^er]' >/dev/null ||
     fail "The key at $URL has expired or is revoked. Check the host's clock, or wait for AMD to renew it."
 install -D -m 644 "$work/keyring" "$KEYRING"

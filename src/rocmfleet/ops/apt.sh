@@ -24,14 +24,34 @@ installed() { [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$1" 2>/dev/null) = ?[
 refresh_lists() {
     for _ in $(seq 60); do
         apt_get update "$@" 2>&1 | tee "$work/update" && return
-        grep -q 'Could not get lock' "$work/update" || return 0
+        grep -q 'Could not get lock' "$work/update" || break
         sleep 5
     done
+    [ -z "$RUNS_INSTALLER" ] ||
+        fail "amdgpu-install stops at any broken apt source. Mend the one above, or set rocm_method to apt."
 }
 
 finish_dpkg() {
     local journal=(/var/lib/dpkg/updates/[0-9]*)
     [ ${#journal[@]} = 0 ] || dpkg --force-confdef --force-confold --configure -a || true
+}
+
+# An install of ours that was cut short may have unpacked packages without what they depend on.
+finish_own_install() {
+    grep -qx 'pending packages' "$LEDGER" && ! apt_get check >/dev/null 2>&1 || return 0
+    record_additions --fix-broken
+    apt_get install --fix-broken --no-remove
+}
+
+# apt would try the failed build again with every install, including that of its successor.
+drop_unbuilt_driver() {
+    local entry name
+    for entry in "${OBSOLETE[@]}"; do
+        name=${entry%%=*}
+        [[ $name =~ ^(amdgpu|rock)-dkms$ ]] && ! installed "$name" || continue
+        record pending driver
+        dpkg --purge rocm-dkms "$name"
+    done
 }
 
 # Notes in the ledger what installing these would add. Fails if it would remove anything.
@@ -60,8 +80,11 @@ offline_gpg() {
     gpg --homedir "$work/gnupg" --batch --quiet --no-autostart "$@"
 }
 
+# Ubuntu 18.04's gpg has no --show-keys.
+list_keys() { offline_gpg --with-colons --import-options show-only --import "$1"; }
+
 fingerprints_in() {
-    offline_gpg --with-colons --show-keys "$1" | awk -F: '$1 == "pub" { getline; print $10 }'
+    list_keys "$1" | awk -F: '$1 == "pub" { getline; print $10 }'
 }
 
 # Sets `gone` to what purging $OBSOLETE (name=version) takes. Fails if that includes a package
@@ -107,8 +130,12 @@ download_packages() {
 }
 
 # AMD's driver package blacklists amdgpu while it builds, and leaves that behind when it fails.
-guard_blacklist() {
-    local file=/etc/modprobe.d/blacklist-amdgpu.conf
-    [ -e $file ] || record pending blacklist
-    at_exit+=("! grep -qx 'pending blacklist' $LEDGER || { rm -f $file; forget pending blacklist; }")
+# Any run of dpkg may be such a build. A blacklist that was there before is the admin's.
+clear_blacklist() {
+    grep -qx 'pending blacklist' "$LEDGER" || return 0
+    rm -f "$blacklist"
+    forget pending blacklist
 }
+blacklist=/etc/modprobe.d/blacklist-amdgpu.conf
+[ -e $blacklist ] || record pending blacklist
+at_exit+=(clear_blacklist)

@@ -1,11 +1,9 @@
 """Print the GPU targets that a HIP library holds code for.
 
-Runs on the hosts, with their Python and nothing but its standard library:
+Runs on the hosts, with their Python (3.6 at the oldest) and nothing but its standard library:
     gpu_targets.py FILE               the targets, one a line
     gpu_targets.py --installed NAME   "prefix name path size target..." for each copy under /opt
 """
-
-from __future__ import annotations
 
 import ctypes
 import glob
@@ -27,7 +25,7 @@ MOST_BUNDLES = 8
 UNREADABLE = (OSError, ValueError, LookupError, OverflowError, struct.error, zlib.error)
 
 
-def targets_of(path: str) -> set[str]:
+def targets_of(path: str) -> "set[str]":
     """The targets that every bundle read has code for. A name elsewhere in the file is no proof."""
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         position, end = _fatbin_section(data)
@@ -45,7 +43,7 @@ def targets_of(path: str) -> set[str]:
     return set.intersection(*found) if found else set()
 
 
-def _fatbin_section(data: mmap.mmap) -> tuple[int, int]:
+def _fatbin_section(data: mmap.mmap) -> "tuple[int, int]":
     if data[:5] != b"\x7fELF\x02":
         raise ValueError("not a 64-bit ELF file")
     (table,) = struct.unpack_from("<Q", data, 0x28)
@@ -58,7 +56,7 @@ def _fatbin_section(data: mmap.mmap) -> tuple[int, int]:
     return 0, 0
 
 
-def _entries(bundle: bytes) -> set[str]:
+def _entries(bundle: bytes) -> "set[str]":
     if not bundle.startswith(PLAIN):
         raise ValueError("unreadable code bundle")
     (count,) = struct.unpack_from("<Q", bundle, len(PLAIN))
@@ -111,7 +109,7 @@ def _installed(name: str) -> None:
             print(prefix, name, path, os.path.getsize(path), *targets)
 
 
-def main(arguments: list[str]) -> None:
+def main(arguments: "list[str]") -> None:
     if arguments[0] == "--installed":
         for name in arguments[1:]:
             _installed(name)

@@ -15,7 +15,17 @@ GPU_CLASSES = ("0300", "0302", "0380", "1200")
 # A card bound to one of these belongs to a virtual machine.
 PASSTHROUGH_DRIVERS = ("vfio-pci", "pci-stub")
 # These hold a render node for as long as there is a screen, which is not work on the GPU.
-DISPLAY_SERVERS = ("Xorg", "Xwayland", "gnome-shell", "kwin_wayland", "kwin_x11", "sway")
+DISPLAY_SERVERS = (
+    "mutter-x11-fram",
+    "plasmashell",
+    "sddm-greeter",
+    "Xorg",
+    "Xwayland",
+    "gnome-shell",
+    "kwin_wayland",
+    "kwin_x11",
+    "sway",
+)
 
 
 class Sections:

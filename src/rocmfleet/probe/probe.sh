@@ -25,6 +25,9 @@ hardware() {
     section busy
     find /proc/[0-9]*/fd -maxdepth 1 \( -lname /dev/kfd -o -lname '/dev/dri/renderD*' \) -printf '%h %l\n' |
         while read -r folder device; do
+            vendor=0x1002
+            [ "$device" = /dev/kfd ] || read -r vendor <"/sys/class/drm/${device##*/}/device/vendor"
+            [ "$vendor" = 0x1002 ] || continue
             folder=${folder%/fd}
             echo "${folder#/proc/} $device $(<"$folder/comm")"
         done
@@ -69,8 +72,8 @@ software() {
     section packages
     dpkg-query -W -f '${db:Status-Abbrev}|${Package}|${Version}\n'
     section trees
-    # The OS's own packages put nothing in /opt, and skipping them saves reading their lists.
-    dpkg-query -W -f '${binary:Package} ${Maintainer}\n' | grep -viE 'ubuntu|debian\.(org|net)' |
+    # By maintainer, since a site's own package may put files in ROCm's tree too.
+    dpkg-query -W -f '${binary:Package} ${Maintainer}\n' | grep -iE ' .*(amd|advanced micro|rocm)' |
         while read -r file _; do echo "/var/lib/dpkg/info/$file.list"; done |
         xargs -r grep -m1 -oHE '^/opt/(rocm-[0-9]+\.[0-9]+\.[0-9]+|rocm/core-[0-9]+\.[0-9]+|amdgpu)\b'
     section links
@@ -81,7 +84,7 @@ software() {
     ldconfig -p | grep -oE '/opt/rocm(-[0-9.]+|/core-[0-9.]+)/' | sort -u
     for file in "$KEYRINGS"*.gpg; do
         section keyring "$file"
-        gpg --no-options --no-keyring --trust-model always --with-colons --show-keys "$file"
+        gpg --no-options --no-keyring --trust-model always --with-colons --import-options show-only --import "$file"
     done
     for file in /etc/os-release "${FILES[@]}" /etc/apt/sources.list /etc/apt/sources.list.d/*.{list,sources}; do
         show "$file"

@@ -9,7 +9,7 @@ from rocmfleet.errors import suggestion
 from rocmfleet.findings import Finding, note, refuse
 from rocmfleet.probe import HostState
 from rocmfleet.resolve.cards import all_cards, card_findings, compute_cards
-from rocmfleet.resolve.changes import package_changes
+from rocmfleet.resolve.changes import ownership_findings, package_changes
 from rocmfleet.resolve.driver import choose_driver
 from rocmfleet.resolve.environment import gpu_variables
 from rocmfleet.resolve.installer import eula_findings, installer_for
@@ -68,10 +68,7 @@ def resolve(settings: Settings, state: HostState, catalog: Catalog) -> Resolutio
         kernel_args=tuple(dict.fromkeys(settings.kernel_args)),
         sysctl=settings.sysctl,
     )
-    changes = plan_reboot(
-        settings, target, state, package_changes(target, state, catalog), findings
-    )
-    return Resolution(_settle(settings, findings), target, changes, target.cards)
+    return _conclude(settings, state, catalog, target, findings)
 
 
 def resolve_removal(settings: Settings, state: HostState, catalog: Catalog) -> Resolution:
@@ -79,9 +76,15 @@ def resolve_removal(settings: Settings, state: HostState, catalog: Catalog) -> R
     if not state.ledger:
         return Resolution((note("not-managed", "rocmfleet has put nothing on this host."),))
     findings, target = [*_foreign_host(state)], Target()
-    changes = plan_reboot(
-        settings, target, state, package_changes(target, state, catalog), findings
-    )
+    return _conclude(settings, state, catalog, target, findings)
+
+
+def _conclude(
+    settings: Settings, state: HostState, catalog: Catalog, target: Target, findings: list[Finding]
+) -> Resolution:
+    changes = package_changes(target, state, catalog)
+    findings.extend(ownership_findings(target, state, changes))
+    changes = plan_reboot(settings, target, state, changes, findings)
     return Resolution(_settle(settings, findings), target, changes, target.cards)
 
 

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rocmfleet.catalog import Catalog
+from rocmfleet.findings import Finding, note, refuse
 from rocmfleet.probe import HostState
 from rocmfleet.probe.state import Package
 from rocmfleet.resolve.installed import (
     DRIVER_PACKAGES,
+    default_release,
     dkms_package,
     installed_driver,
     installed_releases,
     is_versioned,
 )
 from rocmfleet.resolve.target import Changes, Target
+from rocmfleet.versions import series
 
 INSTALLER = "amdgpu-install"
 
@@ -22,6 +25,7 @@ def package_changes(target: Target, state: HostState, catalog: Catalog) -> Chang
     wanted_driver = target.driver.release if target.driver else None
     has_driver = dkms_package(state) is not None
     swaps = has_driver != bool(wanted_driver) or installed_driver(state, catalog) != wanted_driver
+    swaps = swaps and not (has_driver and _stays_on_removal("driver", target, state))
     obsolete = [*_other_releases(target, state)]
     if swaps:
         obsolete += [state.packages[name] for name in DRIVER_PACKAGES if name in state.packages]
@@ -60,8 +64,38 @@ def _other_releases(target: Target, state: HostState) -> Iterator[Package]:
             )
             for stack in target.stacks
         )
-        if not kept:
+        if not kept and not _stays_on_removal(version, target, state):
             yield from packages
+
+
+def _stays_on_removal(what: str, target: Target, state: HostState) -> bool:
+    """An uninstall takes only what a deploy installed."""
+    ledger = state.ledger
+    ours = ledger.value("release") and (what == "driver" or what in _deployed_releases(state))
+    return not target.stacks and (not ours or what in ledger.words("adopted"))
+
+
+def _deployed_releases(state: HostState) -> set[str]:
+    kinds = ("release", "extra-releases", "replacing")
+    versions = {version for kind in kinds for version in state.ledger.words(kind)}
+    return versions | {series(version) for version in versions}
+
+
+def ownership_findings(target: Target, state: HostState, changes: Changes) -> Iterator[Finding]:
+    known = _deployed_releases(state) | {stack.release.version for stack in target.stacks}
+    # Before the first deploy, the release in use is the one that a new rocm_release replaces.
+    if not state.ledger.value("release") and (in_use := default_release(state)):
+        known |= {in_use, series(in_use)}
+    for version, packages in installed_releases(state).items():
+        leaves = packages[0] in changes.obsolete
+        if leaves and version not in known:
+            yield refuse(
+                "other-release",
+                f"ROCm {version} is installed too, not by rocmfleet, and would be removed.",
+                "Add it to rocm_extra_releases to keep it, or allow this code to remove it.",
+            )
+        elif not leaves and not target.stacks:
+            yield note("left-installed", f"ROCm {version} stays: rocmfleet did not install it.")
 
 
 def _with_kernel_work(changes: Changes, target: Target, state: HostState) -> Changes:
@@ -83,6 +117,8 @@ def _with_kernel_work(changes: Changes, target: Target, state: HostState) -> Cha
         support.append("linux-firmware")
     if target.access_gid is not None:
         support.append("acl")
+    if target.stacks and target.release.route == "amdrocm":
+        support += ["libatomic1", "libquadmath0"]
     if target.rebuilds:
         support.append("python3")
     # Ubuntu keeps the kernel's own amdgpu here, and modules that AMD's needs.

@@ -13,6 +13,7 @@ from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.target import INBOX, Driver
 from rocmfleet.versions import numbers, series
 
+DRACUT = "AMD's driver package would replace dracut, which boots this host, with initramfs-tools"
 USE_INBOX = "set rocm_driver to inbox"
 
 
@@ -74,6 +75,8 @@ def _reason_for_inbox(
         return "no DKMS driver is known for this release"
     if request.cards and all(card.integrated for card in request.cards):
         return "AMD's DKMS driver is not for APUs"
+    if state.has("dracut"):
+        return DRACUT
     for kernel in state.kernels:
         if too_new(request, paired, kernel):
             return f"driver {paired.driver} is not known to build on a kernel as new as {kernel}"
@@ -109,6 +112,9 @@ def _driver_findings(
                 "Run `rocmfleet verify` after the deploy, or name a closer rocm_driver.",
             )
     installed = installed_driver(state, request.catalog) == driver
+    if state.has("dracut") and not installed:
+        fix = f"Switch to initramfs-tools yourself and see that the host boots, or {USE_INBOX}."
+        yield refuse("dracut-in-use", f"{DRACUT}.", fix)
     unproven = [k for k in state.kernels if not (installed and state.has_dkms_module(k))]
     yield from _kernel_findings(request, driver, unproven)
     if state.rejects_unsigned and not (

@@ -19,7 +19,8 @@ def reboot_reasons(target: Target, state: HostState) -> list[str]:
             reasons.append("the loaded amdgpu module is not the installed one")
         elif not state.loaded and not state.blacklisted_in:
             reasons.append("the amdgpu module is not loaded")
-    if absent := [arg for arg in target.kernel_args if arg not in state.cmdline]:
+    absent = [arg for arg in target.kernel_args if arg not in state.cmdline]
+    if absent and not any("arguments" in reason for reason in reasons):
         reasons.append(f"the kernel runs without {' '.join(absent)}")
     return list(dict.fromkeys(reasons))
 

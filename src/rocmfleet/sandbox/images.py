@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import os
 import shutil
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,8 +15,6 @@ from rocmfleet.sandbox.tools import RUN_OPTIONS, podman, run
 
 REPOSITORY = "localhost/rocmfleet-sandbox"
 GUEST = Path(__file__).with_name("guest")
-# A release moves to the second when its support ends.
-MIRRORS = ("http://deb.debian.org/debian", "http://archive.debian.org/debian")
 BASE = "systemd-sysv dbus openssh-server sudo python3 kmod procps ca-certificates"
 # What DKMS depends on, here only to save each host the download.
 BUILD_TOOLS = "gcc make libc6-dev dpkg-dev patch autoconf automake"
@@ -60,22 +59,18 @@ def remove_all() -> None:
 
 def _build_image(suite: str) -> None:
     with TemporaryDirectory(prefix="rocmfleet-", dir="/var/tmp") as folder:
-        archive, failures = f"{folder}/{suite}.tar", []
-        for mirror in MIRRORS:
-            try:
-                _bootstrap(suite, archive, mirror)
-                podman("import", archive, image_name(suite), deadline=900)
-                return
-            except Failure as failure:
-                failures.append(failure)
-                if "404" not in str(failure):
-                    break
-    raise Failure(
-        f"{failures[0]}\nCheck that Debian's archive is in reach and its keyring is recent."
-    )
+        try:
+            _bootstrap(suite, f"{folder}/root.tar")
+        except Failure as failure:
+            raise Failure(
+                f"{failure}\nCheck that debian-archive-keyring is recent. If Debian {suite} has "
+                "left the main archive, set ROCMFLEET_DEBIAN_MIRROR to a mirror that has it."
+            ) from None
+        podman("import", f"{folder}/root.tar", image_name(suite), deadline=900)
 
 
-def _bootstrap(suite: str, archive: str, mirror: str) -> None:
+def _bootstrap(suite: str, archive: str) -> None:
+    mirror = os.environ.get("ROCMFLEET_DEBIAN_MIRROR")
     run(
         "mmdebstrap",
         "--variant=apt",
@@ -85,7 +80,9 @@ def _bootstrap(suite: str, archive: str, mirror: str) -> None:
         '--aptopt=APT::Install-Recommends "false"',
         "--dpkgopt=force-unsafe-io",
         "--keyring=/usr/share/keyrings/debian-archive-keyring.gpg",
-        *(suite, archive, f"deb {mirror} {suite} main"),
+        # The main suite alone: an old release's security index expires, and then fails apt.
+        """--setup-hook=sed -i '2,$d' "$1/etc/apt/sources.list" """,
+        *(suite, archive, *([mirror] if mirror else [])),
         deadline=3600,
     )
 

@@ -60,7 +60,7 @@ recipes:
     title: rocBLAS
     file: librocblas.so
     kernels_folder: "*/rocblas/*library"
-    packages: [git, cmake, make, g++, libmsgpack-dev, python3-venv, python3-pip, python3-yaml]
+    packages: [git, cmake, make, g++, gfortran, libmsgpack-dev, python3-venv, python3-pip, python3-yaml]
     hours: 24
     builds:
       - &rocblas
@@ -68,12 +68,17 @@ recipes:
         git: https://github.com/ROCm/rocBLAS
         targets_option: Tensile_ARCHITECTURE
         cmake_minimum: 3.16.8
-        options: [-DTensile_LOGIC=asm_full, -DBUILD_CLIENTS_TESTS=OFF]
+        options: [-DTensile_LOGIC=asm_full, -DTensile_COMPILER=hipcc, -DTensile_CODE_OBJECT_VERSION=V3]
         # The hand-tuned gfx803 kernels are the faulty ones; without them Tensile uses plain HIP.
         delete: {gfx803: "*/Logic/asm_full/*r9nano*"}
       - <<: *rocblas
         until: 4.2
         target_names: &xnack {gfx906: "gfx906:xnack-", gfx908: "gfx908:xnack-"}
       - {<<: *rocblas, until: 5.4, targets_option: AMDGPU_TARGETS, target_names: *xnack}
-      - {<<: *rocblas, until: 6.4, targets_option: AMDGPU_TARGETS, target_names: *xnack, delete: {}}
+      - <<: *rocblas
+        until: 6.4
+        targets_option: AMDGPU_TARGETS
+        target_names: *xnack
+        options: [-DTensile_LOGIC=asm_full]
+        delete: {}
     source: "ROCm/rocBLAS at its release tags; xuhuisheng/rocm-build:gfx803/README.md@9038d80"
