@@ -19,18 +19,18 @@ demo: system .venv/ready
 down: .venv/ready
 	rocmfleet sandbox down $(LAB)
 
-test: system .venv/ready
+test: system .venv/with-test
 	pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
-test-fast: .venv/ready
+test-fast: .venv/with-test
 	pytest -q tests/unit
 
-lint: system .venv/ready
+lint: system .venv/with-lint
 	ruff check .
 	ruff format --check .
 	mkdir -p .typecheck/rocmfleet && ln -sfnr roles deploy -t .typecheck/rocmfleet
 	mypy
-	shellcheck --severity=warning roles/*/scripts/*.sh src/rocmfleet/*/*.sh
+	shellcheck --severity=warning $$(find roles src -name "*.sh")
 
 docs: .venv/ready
 	python docs/generate.py
@@ -41,7 +41,11 @@ system:
 .venv/ready: pyproject.toml
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { $(call apt_install,python3-venv); }
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/with-%: .venv/ready
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@
 
 define apt_install

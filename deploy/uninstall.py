@@ -1,8 +1,10 @@
 """Remove what rocmfleet added, and leave the kernel's own driver working."""
 
 from rocmfleet.roles.access import access
+from rocmfleet.roles.containers import containers
 from rocmfleet.roles.driver import driver
 from rocmfleet.roles.environment import environment
+from rocmfleet.roles.frameworks import frameworks
 from rocmfleet.roles.kernel import kernel
 from rocmfleet.roles.packages import packages
 from rocmfleet.roles.reboot import reboot
@@ -11,6 +13,5 @@ from rocmfleet.roles.records import records
 from rocmfleet.roles.repository import repository
 from rocmfleet.runner import run
 
-run(
-    repository, packages, driver, rebuild, environment, access, kernel, reboot, records, remove=True
-)
+stack = (repository, packages, driver, rebuild, environment, access, kernel)
+run(containers, frameworks, *stack, reboot, records, remove=True)

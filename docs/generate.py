@@ -9,7 +9,7 @@ PAGE = Path(__file__).with_name("settings.md")
 HEAD = """# Settings
 
 Settings are flat pyinfra host data. A list may also be written as `"rocm, dkms"`. An unknown
-`rocm_*` key is an error. `make docs` writes this page from `src/rocmfleet/settings.py`.
+`rocm_*` key is an error. `make docs` writes this page from `src/rocmfleet/settings/`.
 
 | Key | Default | Meaning |
 |---|---|---|

@@ -10,6 +10,7 @@ all:
           sandbox: {os: "20.04", gpus: ["1002:67df"]}
           rocm_reboot: true
           rocm_release: "4.2"
+          rocm_frameworks: [tensorflow]
         vega: # MI25
           sandbox: {os: "20.04", kernel: 5.15.0-117-generic, gpus: ["1002:6860"]}
           rocm_reboot: true
@@ -17,6 +18,7 @@ all:
           rocm_driver: "5.4.3"
           rocm_usecases: [rocm, dkms]
           rocm_method: amdgpu-install
+          rocm_frameworks: [torch]
         stock: # RX 580, with Debian's real ROCm packages
           sandbox: {os: debian-12, gpus: ["1002:67df"]}
           rocm_reboot: true
@@ -28,10 +30,12 @@ all:
           rocm_reboot: true
           rocm_release: "6.2.4"
           rocm_extra_releases: ["5.7.1"]
+          rocm_frameworks: [torch]
         rdna4: # RX 9070 XT
           sandbox: {os: "26.04", gpus: ["1002:7550"]}
           rocm_reboot: true
           rocm_release: auto
+          rocm_frameworks: [torch, jax]
     servers:
       hosts:
         instinct: # 8 x MI300X
@@ -41,3 +45,4 @@ all:
           rocm_reboot: true
           rocm_release: "7.2"
           rocm_usecases: [mlsdk]
+          rocm_frameworks: [torch]

@@ -4,8 +4,9 @@ from collections import Counter
 
 from rocmfleet.checks import Host, NotInstalled, check, output_of
 from rocmfleet.plan import Plan
-from rocmfleet.resolve.environment import OVERRIDE, gfx_of_override
+from rocmfleet.resolve.environment import OVERRIDE
 from rocmfleet.shell import resource
+from rocmfleet.versions import gfx_of_override
 
 
 @check()

@@ -8,7 +8,7 @@ from rocmfleet.plan import Plan
 
 # A testinfra Host, which ships no types.
 Host = Any
-Body = Callable[[Host, Plan], None]
+Body = Callable[[Host, Plan], str | None]
 
 
 class NotInstalled(Exception):
@@ -21,13 +21,15 @@ class Check:
     body: Body
     applies: Callable[[Plan], object]
     needs_gpu: bool
+    # Runs only under `verify --speed`.
+    timed: bool
 
 
 def check(
-    when: Callable[[Plan], object] = lambda plan: True, needs_gpu: bool = False
+    when: Callable[[Plan], object] = lambda plan: True, needs_gpu: bool = False, timed: bool = False
 ) -> Callable[[Body], Check]:
-    """Mark a function of bare asserts on a testinfra host. Its name is the check's."""
-    return lambda body: Check(body.__name__, body, when, needs_gpu)
+    """Mark a function of bare asserts on a testinfra host. What it returns is reported."""
+    return lambda body: Check(body.__name__, body, when, needs_gpu, timed)
 
 
 def output_of(host: Host, command: str, *arguments: str) -> str:

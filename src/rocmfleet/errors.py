@@ -1,5 +1,6 @@
 """Errors that are shown as a message, never as a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -16,3 +17,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """' Did you mean X?', or nothing when no known word is near."""
     near = get_close_matches(word, list(known), n=1)
     return f" Did you mean {near[0]}?" if near else ""
+
+
+def masked(text: str) -> str:
+    """With no password or token left in any address."""
+    return re.sub(r"(://\S*?\?)\S+", r"\1****", re.sub(r"://[^/\s]*@", "://****@", text))

@@ -21,6 +21,10 @@ FinalCode = Literal[
     "release-unknown",
     "releases-conflict",
     "sysctl-unknown",
+    "python-unknown",
+    "requirement-cuda",
+    "requirements-hashed",
+    "wheel-unavailable",
     "usecase-unavailable",
     "usecase-unknown",
     "user-unknown",
@@ -57,6 +61,10 @@ Code = Literal[
     "rebuild-planned",
     "release-caution",
     "secure-boot",
+    "image-mismatch",
+    "requirement-changed",
+    "requirement-doubtful",
+    "wheel-unlisted",
 ]
 CODES: tuple[str, ...] = get_args(Code)
 FINAL_CODES: tuple[str, ...] = get_args(FinalCode)

@@ -13,6 +13,12 @@ SYSCTL = "/etc/sysctl.d/99-zz-rocmfleet.conf"
 # Under /run, so that any reboot clears it.
 REBOOT_DUE = "/run/rocmfleet/reboot-due"
 KEYRINGS = "/etc/apt/keyrings/rocmfleet-"
+ENVIRONMENTS = "/opt/rocm-envs"
+PROJECTS = "/opt/rocm-projects"
+TOKENS = "/etc/rocmfleet"
+# Each is followed by an environment's or container's name.
+LAUNCHERS = "/usr/local/bin/rocm-run-"
+SERVICES = "/etc/systemd/system/rocmfleet-"
 
 # Shared with the admin: only a marked block in it is ours.
 ENVIRONMENT = "/etc/environment"

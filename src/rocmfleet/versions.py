@@ -19,3 +19,9 @@ def series(version: str) -> str:
 def newest_kernel(kernels: list[str]) -> str:
     # GRUB sorts as dpkg does, but kernel names may hold characters that dpkg's versions may not.
     return max(kernels, key=lambda name: DebianVersion(re.sub(r"[^\w.+~]|_", ".", name)))
+
+
+def gfx_of_override(version: str) -> str:
+    """gfx1030 for 10.3.0."""
+    major, minor, stepping = (int(part) for part in version.split("."))
+    return f"gfx{major}{minor:x}{stepping:x}"

@@ -32,7 +32,8 @@ ls /etc/alternatives; id ops; cut -d: -f1 /etc/passwd
 # apt spends a second or two on Debian's whole index at every call, so hosts that need little of it
 # get only that. The lab as it ships keeps it all. A new index at Debian only brings the rest back.
 NEEDED = (
-    "dkms gnupg git cmake g++ gfortran dialog acl rocminfo libmsgpack-dev python3-{venv,pip,yaml}"
+    "dkms gnupg git cmake g++ gfortran dialog acl rocminfo libmsgpack-dev docker.io libatomic1 "
+    "libquadmath0 python3-{venv,pip,yaml}"
 )
 SHORT_INDEX = f"""
 apt-cache depends --recurse --important {NEEDED} $(dpkg-query -W -f '${{Package}} ') | grep -v '^ ' |
@@ -41,8 +42,8 @@ apt-cache depends --recurse --important {NEEDED} $(dpkg-query -W -f '${{Package}
 short_indexes = {}
 
 
-def host(os="22.04", gpus=(RX6900,), kernel=None, **settings):
-    sandbox = {"os": os, "gpus": list(gpus)} | ({"kernel": kernel} if kernel else {})
+def host(os="22.04", gpus=(RX6900,), kernel=None, docker=False, **settings):
+    sandbox = {"os": os, "gpus": list(gpus), "kernel": kernel, "docker": docker}
     return {"sandbox": sandbox, "rocm_reboot": True} | {f"rocm_{k}": v for k, v in settings.items()}
 
 
@@ -58,7 +59,7 @@ class Lab:
         self.folder = folder
         self.programs = programs or Path(sys.executable).parent
         self.env = os.environ | {"XDG_STATE_HOME": str(folder / "state"), "PYINFRA_PROGRESS": "off"}
-        self.hosts, self.inventory = {}, INVENTORY
+        self.hosts, self.inventory, self.as_real = {}, INVENTORY, set()
 
     def start(self, hosts):
         """With no hosts, it is the lab that `init` lays out."""
@@ -70,7 +71,7 @@ class Lab:
             # This spares each of our commands a pyinfra subprocess.
             self.inventory = "inventories/lab.yaml"
         self.started = self.run("rocmfleet", "sandbox", "up", self.inventory).stdout
-        for name in hosts:
+        for name in (name for name in hosts if hosts[name]["sandbox"]["os"] != "debian-13"):
             self._shorten_index(name)
         return self
 
@@ -123,6 +124,27 @@ class Lab:
         answer = self.run("rocmfleet", "verify", inventory, "--json", *options, status=status)
         return json.loads(answer.stdout)["hosts"]
 
+    def verify_as_real(self, name, *options):
+        """With no sandbox key, so that the GPU checks run too. Some then always fail."""
+        if (name, repr(self.hosts)) not in self.as_real:
+            data = self.data(name)
+            own = {key: data[key] for key in data if key.startswith("ssh_")}
+            own |= {
+                key: value for key, value in self.hosts.get(name, data).items() if key != "sandbox"
+            }
+            (self.folder / "real").mkdir(exist_ok=True)
+            own["rocm_signing_keys"] = data["rocm_signing_keys"]
+            (self.folder / "real/hosts.yaml").write_text(yaml.dump({"all": {"hosts": {name: own}}}))
+            self.as_real = {(name, repr(self.hosts))}
+        return self.verify(*options, inventory="real/hosts.yaml", status=1)[name]
+
+    def failures_while(self, name, damage, repair):
+        self.sh(name, damage)
+        try:
+            return failures(self.verify_as_real(name))
+        finally:
+            self.sh(name, repair)
+
     def converge(self, *options):
         """Deploy, verify, and see that nothing is left to do."""
         log = self.deploy(*options)
@@ -142,6 +164,12 @@ class Lab:
         """As root, and not over SSH, so that it leaves no trace in sshd's log."""
         command = ["exec", "-e", "DEBIAN_FRONTEND=noninteractive", "-w", "/", self.container(name)]
         return podman(*command, "bash", "-ec" if check else "-c", script, check=check)
+
+    def ask_jupyter(self, name, token):
+        request = f"Request('http://127.0.0.1:8888', headers={{'Authorization': 'token {token}'}})"
+        return self.sh(
+            name, f'python3 -c "from urllib.request import *; print(urlopen({request}).read())"'
+        )
 
     def snapshot(self, name):
         return set(self.sh(name, SNAPSHOT, check=False).splitlines())

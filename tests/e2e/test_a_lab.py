@@ -81,6 +81,21 @@ def test_each_route_installed_its_own_packages(lab):
     assert "radeon" not in lab.sh("stock", "grep -r . /etc/apt/sources.list*")
 
 
+@pytest.mark.parametrize(
+    ("name", "venv", "expected"),
+    [
+        ("polaris", "tensorflow", {"tensorflow-rocm==2.5.0", "numpy==1.19.5", "protobuf==3.20.3"}),
+        ("vega", "torch", {"torch==1.11.0+rocm4.5.2"}),
+        ("navi", "torch", {"torch==2.7.1+rocm6.2.4"}),
+        ("instinct", "torch", {"torch==2.11.0+rocm7.2"}),
+        ("rdna4", "torch", {"amd-torch-device-gfx1201==2.15.0+rocm10.2.0"}),
+        ("rdna4", "jax", {"jax-rocm10-plugin==0.12.1.post1"}),
+    ],
+)
+def test_the_hosts_got_their_frameworks(lab, name, venv, expected):
+    assert expected <= set(lab.sh(name, f"/opt/rocm-envs/{venv}/bin/pip freeze").split())
+
+
 def test_polaris_has_real_gfx803_code_in_rocrand(lab):
     assert lab.targets("polaris", "/opt/rocm/lib/librocrand.so.1") == {"gfx803"}
 
@@ -106,10 +121,7 @@ def test_no_host_got_a_variable_that_it_does_not_need(lab):
 
 
 def test_the_hip_program_compiles_with_real_hipcc_and_fails_for_want_of_a_gpu(lab):
-    data = {key: value for key, value in lab.data("stock").items() if key.startswith("ssh_")}
-    real = [("stock", data | {"rocm_release": "distro"})]
-    (lab.folder / "real.py").write_text(f"hosts = {real!r}")
-    failed = failures(lab.verify(inventory="real.py", status=1)["stock"])
+    failed = failures(lab.verify_as_real("stock"))
     assert "hipGetDeviceCount: " in failed["packages.hip_program"]
     assert "hipGetDeviceCount failed" in failed["rebuild.random_numbers"]
     assert "packages.rocminfo" in failed

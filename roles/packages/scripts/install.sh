@@ -111,6 +111,8 @@ if [ -n "$DRIVER_PACKAGE" ]; then
 fi
 [ -z "$SWEEPS" ] || sweep
 [ ${#RETIRED_TREES[@]} = 0 ] || tidy_tree /opt/amdgpu
+# dpkg takes /opt away with the last package that has files there.
+mkdir -p /opt
 forget_purged
 forget replacing
 ldconfig

@@ -1,9 +1,10 @@
 """The catalogue's schema. Every row names its source."""
 
 from collections.abc import Iterable
+from re import Pattern
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from rocmfleet.versions import numbers, series
 
@@ -144,6 +145,7 @@ class System(Row):
 
     id: Literal["ubuntu", "debian"]
     version: str
+    python: Number
     rocm: FullNumber | None = None
     usecases: dict[Word, tuple[PackageName, ...]] = {}
     source: Source
@@ -186,6 +188,63 @@ class Recipe(Row):
     source: Source
 
 
+class SystemPackages(Span):
+    names: tuple[Word, ...]
+
+
+class Framework(Row):
+    # Its distributions on ROCm, the main one first, and the names that stand for the CUDA build.
+    names: tuple[Word, ...]
+    cuda_names: tuple[Word, ...] = ()
+    usecases: tuple[Word, ...] = ()
+    system_packages: tuple[SystemPackages, ...] = ()
+    source: Source
+
+
+class Wheel(Row):
+    framework: Word
+    rocm: Number
+    pins: Annotated[
+        tuple[Annotated[str, _text(r"[\w-]+(\[[\w{}-]+\])?==\d[\w.+]*")], ...], Field(min_length=1)
+    ]
+    python: tuple[Number, ...] = ()
+    python_complete: bool = True
+    index: Url | None = None
+    links: Url | None = None
+    # It carries ROCm's libraries, so it runs under any patch of its series.
+    bundled: bool = False
+    bounds: tuple[Annotated[str, _text(r"[\w-]+[<>=!][\w.,<>=!]+")], ...] = ()
+    source: Source
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Distribution -> version, the main one first."""
+        pairs = (pin.split("==") for pin in self.pins)
+        return {name.partition("[")[0]: version for name, version in pairs}
+
+    @property
+    def version(self) -> str:
+        return self.pins[0].split("==")[1]
+
+
+class WheelFault(Span):
+    framework: Word
+    gfx: tuple[Gfx, ...]
+    version: str | None = None
+    why: str
+    source: Source
+
+
+class CudaPackage(Span):
+    pattern: Pattern[str]
+    not_for: tuple[Gfx, ...] = ()
+    action: Literal["drop", "leave-out", "warn", "replace", "refuse"]
+    by: str | None = None
+    links: Url | None = None
+    why: str
+    source: Source
+
+
 class Tables(Row):
     keys: dict[Word, Key]
     releases: dict[FullNumber, Release]
@@ -196,3 +255,7 @@ class Tables(Row):
     systems: dict[Word, System]
     faults: dict[Word, Fault]
     recipes: dict[Word, Recipe]
+    frameworks: dict[Word, Framework]
+    wheels: dict[Word, Wheel]
+    wheel_faults: dict[Word, WheelFault]
+    cuda_packages: dict[Word, CudaPackage]

@@ -12,6 +12,7 @@ COMMANDS = {
     "init": "Lay out a site's deploy/ and inventories/.",
     "explain": "Show what a host would get, and why.",
     "catalog": "Show the releases, GPUs and use cases that are known.",
+    "requirements": "Print the ROCm form of a CUDA project's requirements.",
     "inventory": "Show the hosts with their checked settings.",
     "verify": "Run the roles' testinfra checks on the hosts.",
     "sandbox": "Start and remove an inventory's practice hosts.",

@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from rocmfleet.errors import InputError
 from rocmfleet.findings import Finding
+from rocmfleet.shell import printable
 
 inventory_argument = click.argument("path", metavar="INV", type=click.Path(path_type=Path))
 limit_option = click.option(
@@ -19,6 +22,12 @@ limit_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 
 _COLOURS = {"refuse": "red", "warn": "yellow", "note": "blue"}
+
+
+def python_option(text: str) -> str:
+    if not (match := re.fullmatch(r"(?:python)?(3\.\d+)(\.\d+)?", text)):
+        raise InputError(f"--python {text}: give a version such as 3.10.")
+    return match[1]
 
 
 def print_json(value: Any) -> None:
@@ -40,5 +49,8 @@ def print_table(headings: Iterable[str], rows: Iterable[Iterable[str | Text]]) -
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def print_finding(finding: Finding) -> None:
-    click.echo(f"{click.style(finding.severity, _COLOURS[finding.severity])}: {finding}")
+def print_finding(finding: Finding, err: bool = False) -> None:
+    click.echo(
+        f"{click.style(finding.severity, _COLOURS[finding.severity])}: {printable(str(finding))}",
+        err=err,
+    )

@@ -7,7 +7,7 @@ import click
 
 from rocmfleet import yamlfile
 from rocmfleet.catalog import load_catalog
-from rocmfleet.cli.common import json_option, print_finding, print_json
+from rocmfleet.cli.common import json_option, print_finding, print_json, python_option
 from rocmfleet.errors import InputError
 from rocmfleet.probe import HostState
 from rocmfleet.resolve import Resolution, resolve
@@ -23,12 +23,14 @@ from rocmfleet.settings import read_settings
     "--os", "system", required=True, help="An Ubuntu release such as 22.04, or debian-12."
 )
 @click.option("--kernel", help="Such as 6.8 or 6.8.0-41-generic. Unset, the kernel is not judged.")
+@click.option("--python", help="Such as 3.10. Unset, it is the OS's own.")
 @click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="A rocm_* setting.")
 @json_option
 def explain(
     gpus: tuple[str, ...],
     system: str,
     kernel: str | None,
+    python: str | None,
     assignments: tuple[str, ...],
     as_json: bool,
 ) -> None:
@@ -38,7 +40,10 @@ def explain(
     codename, row = catalog.system(system)
     if kernel and not re.match(r"\d+\.\d+", kernel):
         raise InputError(f"--kernel {kernel}: give a version, such as 6.8 or 6.8.0-41-generic.")
-    state = HostState(row.id, row.version, codename, kernel=kernel, next_kernel=kernel)
+    pythons = {"/usr/bin/python3": python_option(python)} if python else {}
+    state = HostState(
+        row.id, row.version, codename, kernel=kernel, next_kernel=kernel, pythons=pythons
+    )
     resolution = resolve(settings.model_copy(update={"gpus": gpus + settings.gpus}), state, catalog)
     answer = _answer(resolution, state)
     if as_json:
@@ -58,6 +63,7 @@ def _assignment(text: str) -> tuple[str, Any]:
 def _answer(resolution: Resolution, state: HostState) -> dict[str, Any]:
     target = resolution.target
     driver, rebuilds = (target.driver, target.rebuilds) if target else (None, ())
+    translations = [own.translation for own in target.environments] if target else []
     installer = target.installer if target else None
     return {
         "ok": not resolution.refusals,
@@ -70,6 +76,8 @@ def _answer(resolution: Resolution, state: HostState) -> dict[str, Any]:
         "packages": list(target.packages) if target else [],
         "environment": target.variables if target else {},
         "rebuilds": sorted({job.library for job in rebuilds if wanted(job, state)}),
+        "wheels": list(dict.fromkeys(pin for own in translations for pin in own.pins)),
+        "indexes": list(dict.fromkeys(url for own in translations for url in own.indexes)),
         "findings": [asdict(finding) for finding in resolution.findings],
     }
 
@@ -88,6 +96,8 @@ def _print(answer: dict[str, Any], resolution: Resolution) -> None:
             "Packages": [" ".join(answer["packages"])],
             "Variables": [f"{name}={value}" for name, value in target.variables.items()],
             "Rebuilds": answer["rebuilds"],
+            "Wheels": answer["wheels"],
+            "Indexes": answer["indexes"],
         }
         for heading, lines in rows.items():
             for index, line in enumerate(lines):

@@ -29,11 +29,17 @@ from rocmfleet.inventory.hosts import load_hosts
 @click.option(
     "--parallel", type=click.IntRange(1), default=40, show_default=True, help="Hosts at once."
 )
+@click.option("--speed", is_flag=True, help="Also time a small CNN and LSTM, GPU against CPU.")
 def verify(
-    path: Path, limits: tuple[str, ...], as_json: bool, junit: BinaryIO | None, parallel: int
+    path: Path,
+    limits: tuple[str, ...],
+    as_json: bool,
+    junit: BinaryIO | None,
+    parallel: int,
+    speed: bool,
 ) -> None:
     """Run each role's testinfra checks on the hosts. Exits 1 if one fails."""
-    found = verify_hosts(load_hosts(path, limits), parallel)
+    found = verify_hosts(load_hosts(path, limits), parallel, speed)
     if junit:
         junit.write(reports.as_junit(found))
     if as_json:
@@ -51,6 +57,8 @@ def _print(found: list[Report]) -> None:
             click.echo(
                 f"{click.style('failed', 'red')} {report.host.name} {result.name}: {result.message}"
             )
+        for result in (result for result in report.having("passed") if result.message):
+            click.echo(f"{report.host.name} {result.name}: {result.message}")
     skipped = [result for report in found for result in report.having("skipped")]
     if skipped:
         names = ", ".join(dict.fromkeys(result.name for result in skipped))

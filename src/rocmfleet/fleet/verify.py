@@ -47,10 +47,10 @@ class Report:
         return not self.having("failed")
 
 
-def verify(hosts: list[HostEntry], parallel: int) -> list[Report]:
+def verify(hosts: list[HostEntry], parallel: int, speed: bool = False) -> list[Report]:
     if not __debug__:
         raise Failure("Python is ignoring asserts, so no check could fail. Unset PYTHONOPTIMIZE.")
-    checks = dict(discover_checks())
+    checks = {name: check for name, check in discover_checks() if speed or not check.timed}
     pool = ThreadPoolExecutor(parallel)
     try:
         return list(pool.map(lambda entry: _verify_host(entry, checks), hosts))
@@ -102,16 +102,15 @@ def _plan(host: Host, report: Report) -> Plan | None:
 def _run(name: str, check: Check, host: Host, plan: Plan, sandbox: bool) -> list[Result]:
     if check.needs_gpu and sandbox:
         return [Result(name, "skipped", NO_GPU)]
-    started, message = time.monotonic(), None
+    started = time.monotonic()
+    status: Status = "passed"
     try:
-        check.body(host, plan)
+        message = check.body(host, plan) or ""
     except NotInstalled:
         return []
     except Failure:
         raise
     except Exception as error:
         # testinfra raises other kinds too where its subject is missing.
-        message = printable(str(error) or type(error).__name__)[:600]
-    return [
-        Result(name, "failed" if message else "passed", message or "", time.monotonic() - started)
-    ]
+        status, message = "failed", str(error) or type(error).__name__
+    return [Result(name, status, printable(message)[:600], time.monotonic() - started)]

@@ -113,11 +113,24 @@ def _add_data(into: yamlfile.Mapping, data: yamlfile.Mapping, path: Path) -> Non
             raise InputError(f"{place}: {written}: templates are not supported. Write the value.")
         if key in PATH_KEYS and isinstance(value, str):
             value = str(path.resolve().parent / Path(value).expanduser())
+        if key in ("rocm_environments", "rocm_containers") and isinstance(value, dict):
+            value = {name: _with_full_path(entry, path) for name, entry in value.items()}
         if key in TEXT_KEYS and isinstance(value, int):
             value = str(value)
         if key == "ssh_port" and not (str(value).isdigit() and 0 < int(value) < 65536):
             raise InputError(f"{place}: {written}: {value!r} is no port. Give 1 to 65535.")
         into[key], into.places[key] = value, place
+
+
+def _with_full_path(entry: Any, path: Path) -> Any:
+    """Without git, a requirements file is on the controller, and relative to the inventory."""
+    if (
+        not isinstance(entry, dict)
+        or entry.get("git")
+        or not isinstance(entry.get("requirements"), str)
+    ):
+        return entry
+    return {**entry, "requirements": str(path.parent / Path(entry["requirements"]).expanduser())}
 
 
 def _expand(pattern: str, place: str) -> Iterator[tuple[str, int | None]]:
@@ -172,9 +185,14 @@ def _settle_groups(inventory: Inventory) -> None:
 
 def _settle_host(inventory: Inventory, host: str) -> None:
     data = inventory.merged(host)
-    read_settings(data, lambda key: f"{data.places[key]}: {key}")
+    settings = read_settings(data, lambda key: f"{data.places[key]}: {key}")
     if "sandbox" in data:
         spec = records.read_spec(data["sandbox"], data.places["sandbox"])
+        if settings.containers and not spec.docker:
+            raise InputError(
+                f"{data.places['sandbox']}: Docker cannot run in this sandbox host. Add "
+                "`docker: true` to `sandbox`, which makes its container a privileged one."
+            )
         redirection, started = records.host_data(inventory.path, host, spec)
         inventory.host_data[host].update(redirection)
         inventory.not_started += [] if started else [host]

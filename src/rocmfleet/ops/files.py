@@ -25,11 +25,11 @@ class Templates:
             auto_reload=False,
         )
 
-    def render(self, name: str, **values: object) -> str:
+    def render(self, name: str, /, **values: object) -> str:
         return self._environment.get_template(name).render(values)
 
 
-def own_file(plan: Plan, name: str, path: str, text: str | None) -> bool:
+def own_file(plan: Plan, name: str, path: str, text: str | None, mode: str = "644") -> bool:
     """Bring a file to `text`, or remove it for None. Returns whether that is a change."""
     if plan.state.files.get(path) == text:
         return False
@@ -39,5 +39,5 @@ def own_file(plan: Plan, name: str, path: str, text: str | None) -> bool:
         # A shared file may hold bytes that are not UTF-8, and keeps them.
         raw = text.encode("utf-8", "surrogateescape")
         source = StringIO(text) if text.isascii() else BytesIO(raw)
-        files.put(name=name, src=source, dest=path, mode="644")
+        files.put(name=name, src=source, dest=path, mode=mode)
     return True

@@ -10,7 +10,7 @@ from pyinfra import logger
 from pyinfra.api import FunctionCommand, Host, State, operation
 
 from rocmfleet import ledger, paths
-from rocmfleet.errors import Failure
+from rocmfleet.errors import Failure, InputError, masked
 from rocmfleet.ops.remote import ConnectionLost, Remote
 from rocmfleet.shell import Value, resource, with_variables
 
@@ -24,9 +24,10 @@ def _call(function: Callable[[Remote], object]) -> Generator[FunctionCommand]:
     def run(state: State, host: Host) -> bool:
         try:
             function(Remote(host))
-        except Failure as failure:
+        except (Failure, InputError) as failure:
             for line in str(failure).splitlines():
-                host.log(line, logger.error)
+                # pyinfra would take a line with an arrow, as Docker prints, for a heading.
+                host.log(re.sub("-+>", "->", line), logger.error)
             return False
         return True
 
@@ -46,6 +47,7 @@ class Script:
     file: str
     deadline: int = 600
     uses_apt: bool = False
+    uses_projects: bool = False
 
     def add(self, name: str, /, **variables: Value) -> None:
         """Add it to the plan as an operation."""
@@ -69,6 +71,7 @@ class Script:
         parts = [
             resource(__package__, "prelude.sh"),
             resource(__package__, "apt.sh") if self.uses_apt else "",
+            resource(__package__, "project.sh") if self.uses_projects else "",
             resource(self.package, f"scripts/{self.file}"),
         ]
         common: dict[str, Value] = {
@@ -93,6 +96,6 @@ def _follow(remote: Remote, job_id: str, command: str) -> tuple[str, str]:
         if not match:
             raise Failure("The host's answer about a running step could not be read.")
         if match[1]:
-            return match[1], match[2].strip()
+            return match[1], masked(match[2].strip())
         if match[2] != shown:
-            remote.host.log(f"... {(shown := match[2])}")
+            remote.host.log(f"... {masked(shown := match[2])}")

@@ -1,7 +1,10 @@
 """Commands on one host over pyinfra's connection, each with a deadline."""
 
+import tarfile
 import time
 from collections.abc import Callable
+from io import BytesIO
+from tempfile import NamedTemporaryFile
 from typing import Any, TypeVar
 
 import gevent
@@ -72,6 +75,17 @@ class Remote:
         path = self.run("mktemp -p /var/tmp rocmfleet.XXXXXXXX", as_root=False).split()[-1]
         self._bounded(lambda: self.host.put_file(local_path, path), TRANSFER_DEADLINE)
         return path
+
+    def upload_texts(self, texts: dict[str, str]) -> str:
+        """As one private archive, since a command line would reach sudo's log, secrets and all."""
+        with NamedTemporaryFile() as file:
+            with tarfile.open(fileobj=file, mode="w") as archive:
+                for name, text in texts.items():
+                    entry = tarfile.TarInfo(name)
+                    entry.size = len(text.encode())
+                    archive.addfile(entry, BytesIO(text.encode()))
+            file.flush()
+            return self.upload(file.name)
 
     def reconnect_until(self, ready: Callable[[], bool], deadline: int) -> bool:
         """Connect afresh, again and again, until `ready` holds or the time is up."""

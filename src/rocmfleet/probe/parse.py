@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 
+from packaging.utils import canonicalize_name
+
 from rocmfleet import paths
 from rocmfleet.ledger import Ledger
 from rocmfleet.probe import grub
@@ -96,6 +98,16 @@ def parse(sections: Sections) -> HostState:
             path.removeprefix("/opt/rocmfleet") for path in sections.text("diversions").split()
         ),
         ledger=Ledger.parse(files.get(paths.LEDGER, "")),
+        pythons={
+            path: found[1]
+            for path, text in sections.each("python").items()
+            if (found := re.match(r"Python (3\.\d+)", text))
+        },
+        distributions={name: _distributions(text) for name, text in sections.each("venv").items()},
+        commits={name: text.strip() for name, text in sections.each("commit").items()},
+        images={name: text.strip() for name, text in sections.each("image").items()},
+        has_docker="docker" in sections,
+        active_services=frozenset(sections.each("service")),
         login=sections.text("login"),
         user_groups={user: frozenset(text.split()) for user, text in sections.each("user").items()},
         group_ids={
@@ -160,6 +172,11 @@ def _packages(sections: Sections) -> dict[str, Package]:
         # Not installed, or only its configuration files left.
         if status[1] not in "nc"
     }
+
+
+def _distributions(listing: str) -> dict[str, str]:
+    found = re.findall(r"/([^/-]+)-(\d[^/-]*)\.dist-info$", listing, re.MULTILINE)
+    return {canonicalize_name(name): version for name, version in found}
 
 
 def _valid_keys(listing: str) -> frozenset[str]:

@@ -99,6 +99,32 @@ libraries() {
     grep '^/opt/rocmfleet/' /var/lib/dpkg/diversions
 }
 
+workloads() {
+    local path name
+    for path in "${PYTHONS[@]}"; do
+        [ -x "$path" ] && section python "$path" || continue
+        # As its owner, who could have put anything there.
+        runuser -u "$(stat -L -c %U "$path")" -- "$path" -V
+    done
+    for path in "$ENVIRONMENTS"/*; do
+        [ -x "$path/bin/python" ] || continue
+        section venv "${path##*/}"
+        printf '%s\n' "$path"/lib/python*/site-packages/*.dist-info
+        section commit "${path##*/}"
+        head -c 64 "$path/../source/.git/HEAD"
+    done
+    for path in "$LAUNCHERS"* "$SERVICES"*.service; do show "$path"; done
+    for path in "$SERVICES"*.service; do
+        systemctl -q is-active "${path##*/}" && systemctl -q is-enabled "${path##*/}" && section service "$path"
+    done
+    PATH=$PATH:/usr/local/bin:/snap/bin
+    command -v docker >/dev/null && section docker || return 0
+    for name in $(awk '$1 == "container" { print $2 }' "$LEDGER"); do
+        section image "$name"
+        timeout 20 docker image inspect --format '{{.Id}}' "rocmfleet/$name:current"
+    done
+}
+
 accounts() {
     local name login=${SUDO_USER:-$(id -un)}
     section login
@@ -110,5 +136,5 @@ accounts() {
     getent group video render "${ACCESS_GROUP[@]}"
 }
 
-{ hardware; kernels; software; libraries; accounts; section end; } 2>/dev/null | gzip -1 | base64 -w0
+{ hardware; kernels; software; libraries; accounts; workloads; section end; } 2>/dev/null | gzip -1 | base64 -w0
 echo

@@ -79,6 +79,15 @@ class HostState:
     diverted: frozenset[str] = frozenset()
     ledger: Ledger = field(default_factory=Ledger)
 
+    # Interpreter -> its version, such as 3.11.
+    pythons: dict[str, str] = field(default_factory=dict)
+    # By environment or container name.
+    distributions: dict[str, dict[str, str]] = field(default_factory=dict)
+    commits: dict[str, str] = field(default_factory=dict)
+    images: dict[str, str] = field(default_factory=dict)
+    has_docker: bool = False
+    active_services: frozenset[str] = frozenset()
+
     login: str = ""
     user_groups: dict[str, frozenset[str]] = field(default_factory=dict)
     group_ids: dict[str, int] = field(default_factory=dict)

@@ -19,6 +19,13 @@ from rocmfleet.resolve.rebuilds import old_card_notes, plan_rebuilds
 from rocmfleet.resolve.releases import choose_releases
 from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.target import Card, Changes, Target
+from rocmfleet.resolve.workloads import (
+    image_findings,
+    image_release,
+    plan_containers,
+    plan_environments,
+    replaced_workloads,
+)
 from rocmfleet.settings import Settings
 
 __all__ = ["Resolution", "resolve", "resolve_removal"]
@@ -53,6 +60,7 @@ def resolve(settings: Settings, state: HostState, catalog: Catalog) -> Resolutio
     stacks = stacks_for(request, releases, driver)
     sources = sources_for(request, [row for row in releases if row.apt_url], driver)
     variables = gpu_variables(request, releases[0], findings)
+    users = _users(settings, state)
     target = Target(
         cards=request.cards,
         stacks=stacks,
@@ -62,7 +70,9 @@ def resolve(settings: Settings, state: HostState, catalog: Catalog) -> Resolutio
         installer=installer_for(request, stacks[0], driver, findings),
         rebuilds=plan_rebuilds(request, stacks, variables, findings),
         variables=variables,
-        users=_users(settings, state),
+        environments=plan_environments(request, releases[0], users, findings),
+        containers=plan_containers(request, users),
+        users=users,
         access_gid=state.group_ids.get(settings.access_group or ""),
         hold_kernel=settings.hold_kernel,
         kernel_args=tuple(dict.fromkeys(settings.kernel_args)),
@@ -83,6 +93,11 @@ def _conclude(
     settings: Settings, state: HostState, catalog: Catalog, target: Target, findings: list[Finding]
 ) -> Resolution:
     changes = package_changes(target, state, catalog)
+    replaced = replaced_workloads(target, state, settings.refresh)
+    changes = replace(changes, replaced_workloads=tuple(replaced))
+    for container in target.containers:
+        version = image_release(container, state)
+        findings.extend(image_findings(catalog, target, container.spec.image, version))
     findings.extend(ownership_findings(target, state, changes))
     changes = plan_reboot(settings, target, state, changes, findings)
     return Resolution(_settle(settings, findings), target, changes, target.cards)
@@ -129,9 +144,9 @@ def _setting_findings(request: Request) -> Iterator[Finding]:
     yield from eula_findings(request)
     if not state.probed:
         return
-    for user in (user for user in settings.users or () if user not in state.user_groups):
+    for user in (user for user in settings.named_users if user not in state.user_groups):
         message = f"The host has no user {user}."
-        yield refuse("user-unknown", message, "Create the account, or correct rocm_users.")
+        yield refuse("user-unknown", message, "Create the account, or correct its name.")
     if settings.access_group and settings.access_group not in state.group_ids:
         message = f"The host has no group {settings.access_group}."
         fix = "Check `getent group` on it, or correct rocm_access_group."

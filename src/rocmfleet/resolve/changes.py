@@ -119,13 +119,35 @@ def _with_kernel_work(changes: Changes, target: Target, state: HostState) -> Cha
         support.append("acl")
     if target.stacks and target.release.route == "amdrocm":
         support += ["libatomic1", "libquadmath0"]
+    support += _workload_tools(target, state)
     if target.rebuilds:
         support.append("python3")
     # Ubuntu keeps the kernel's own amdgpu here, and modules that AMD's needs.
     optional = [f"linux-modules-extra-{kernel}" for kernel in kernels if ubuntu]
     return replace(
         changes,
-        support=tuple(name for name in support if not state.has(name)),
+        support=tuple(name for name in dict.fromkeys(support) if not state.has(name)),
         optional=tuple(name for name in optional if not state.has(name)),
         module_kernels=kernels,
     )
+
+
+def _workload_tools(target: Target, state: HostState) -> Iterator[str]:
+    for environment in target.environments:
+        spec = environment.spec
+        # A project's own file is not known yet, and most bring in torch.
+        for framework in {*environment.translation.frameworks, *(["torch"] if spec.git else [])}:
+            for row in environment.platform.catalog.frameworks[framework].system_packages:
+                yield from row.names if row.covers(target.release.version) else ()
+        if not (spec.python or "").startswith("/"):
+            yield f"python{spec.python or 3}-venv"
+            yield from [f"python{spec.python or 3}-dev"] if spec.builds else []
+        yield from ["git"] if spec.git or spec.builds else []
+        yield from ["acl"] if spec.jupyter else []
+        yield from ["g++", "make", "cmake"] if spec.builds else []
+        if target.release.route == "distro" and any(build.hipify for build in spec.builds.values()):
+            yield "hipify-perl"
+    for container in target.containers:
+        yield from [] if state.has_docker else ["docker.io"]
+        yield from ["git"] if container.spec.git else []
+        yield from ["acl"] if container.spec.jupyter or container.spec.command else []

@@ -3,14 +3,9 @@
 from rocmfleet.catalog.model import Feature, Release
 from rocmfleet.findings import Finding, warn
 from rocmfleet.resolve.request import Request
+from rocmfleet.versions import gfx_of_override
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
-
-
-def gfx_of_override(version: str) -> str:
-    """gfx1030 for 10.3.0."""
-    major, minor, stepping = (int(part) for part in version.split("."))
-    return f"gfx{major}{minor:x}{stepping:x}"
 
 
 def gpu_variables(request: Request, release: Release, findings: list[Finding]) -> dict[str, str]:

@@ -53,6 +53,8 @@ def plan_reboot(
     new_args = grub_outdated(target, state)
     if changes.swaps_driver:
         reasons = ["the driver changes", *(r for r in reasons if "module" not in r)]
+    elif state.devices and not reasons and _gains_dkms_module(target, state):
+        reasons.append("the DKMS module has yet to be built and loaded")
     if new_args and not set(state.ledger.words("kernel-args")) <= set(target.kernel_args):
         reasons.append("kernel arguments are taken away")
     untouched = not (changes.module_kernels or new_args or paths.REBOOT_DUE in state.files)
@@ -66,6 +68,12 @@ def plan_reboot(
     )
     findings.extend(_hazards(target, state, changes))
     return changes
+
+
+def _gains_dkms_module(target: Target, state: HostState) -> bool:
+    """Unless it is loaded already, and only its file was lost."""
+    lacking = target.driver and not state.has_dkms_module(state.kernel)
+    return bool(lacking) and not (state.loaded and state.loaded.version)
 
 
 def grub_outdated(target: Target, state: HostState) -> bool:
@@ -84,6 +92,8 @@ def reboot_did_not_help(reasons: list[str]) -> Finding:
 def _hazards(target: Target, state: HostState, changes: Changes) -> Iterator[Finding]:
     if state.gpu_processes and (changes.removes or changes.reboots):
         yield busy(state, "remove packages" if changes.removes else "reboot the host")
+    elif state.gpu_processes and changes.replaced_workloads:
+        yield busy(state, f"replace {', '.join(changes.replaced_workloads)}")
     if state.blacklisted_in and state.devices:
         yield warn(
             "amdgpu-blacklisted",

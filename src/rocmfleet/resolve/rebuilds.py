@@ -3,17 +3,18 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from rocmfleet.catalog.model import Release, first_covering
 from rocmfleet.findings import Finding, note, refuse
 from rocmfleet.probe import HostState
-from rocmfleet.resolve.environment import OVERRIDE, gfx_of_override
+from rocmfleet.resolve.environment import OVERRIDE
 from rocmfleet.resolve.releases import best_release, distro_fits
 from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.suitability import faults_of, rebuild_asked
 from rocmfleet.resolve.target import Rebuild, Stack
 from rocmfleet.settings import RebuildSource
-from rocmfleet.versions import numbers
+from rocmfleet.versions import gfx_of_override, numbers
 
 
 def plan_rebuilds(
@@ -110,7 +111,8 @@ def old_card_notes(request: Request, release: Release | None) -> Iterator[Findin
         if gfx in request.catalog.targets and request.catalog.targets[gfx].old
     ]
     for card in old:
-        yield note("old-gpu", f"The {card}: {_reach(replace(request, cards=(card,)))}", _FRAMEWORKS)
+        alone = replace(request, cards=(card,))
+        yield note("old-gpu", f"The {card}: {_reach(alone)}", _frameworks(alone))
     amd_route = not release or release.route != "distro"
     if (
         old
@@ -125,26 +127,33 @@ def old_card_notes(request: Request, release: Release | None) -> Iterator[Findin
         )
 
 
-_FRAMEWORKS = (
-    "Official PyTorch wheels bundle their own libraries, so no rebuild helps them; none has "
-    "gfx803 code, and those for gfx900 and gfx906 end with ROCm 6.3. tensorflow-rocm uses the "
-    "host's libraries, so rebuilds do help it."
-)
+def _frameworks(request: Request) -> str:
+    def best_for(framework: str) -> str:
+        plain = {"frameworks": (framework,), "environments": {}, "rebuild": ("auto",)}
+        best = _best_with(request, plain)
+        return f"{framework} on ROCm {best.version}" if best else f"no official {framework}"
+
+    return (
+        f"It can have {', '.join(map(best_for, request.catalog.frameworks))}. Official torch "
+        "wheels bundle their own libraries, so no rebuild helps them; tensorflow-rocm uses the "
+        "host's."
+    )
+
+
+def _best_with(request: Request, settings: dict[str, Any]) -> Release | None:
+    plain = {"driver": "auto", "extra_releases": (), "method": "apt", "usecases": ("hiplibsdk",)}
+    chosen = request.settings.model_copy(update=plain | settings)
+    return best_release(replace(request, settings=chosen))
 
 
 def _reach(request: Request) -> str:
-    def best_with(*rebuild: str) -> Release | None:
-        plain = {"rebuild": rebuild, "driver": "auto", "extra_releases": (), "method": "apt"}
-        settings = request.settings.model_copy(update={**plain, "usecases": ("hiplibsdk",)})
-        return best_release(replace(request, settings=settings))
-
     (gfx,) = request.card_by_gfx
     runs = [
         row
         for row in request.catalog.newest_first
         if request.catalog.support(gfx, row.version).status != "broken"
     ]
-    stock = best_with("auto")
+    stock = _best_with(request.without_environments(), {"rebuild": ("auto",)})
     here = f"{stock.version} is the best fit" if stock else "no release works"
     text = f"on {request.os_name}, {here} without rebuilding rocBLAS."
     if runs:

@@ -21,14 +21,16 @@ def choose_releases(request: Request, findings: list[Finding]) -> list[Release]:
     if wanted == "auto":
         wanted = _installed(request) or wanted
     if wanted == "auto":
-        main = best_release(request)
+        # Where only the frameworks stand in the way, their refusal says more than ours would.
+        main = best_release(request) or best_release(request.without_environments())
         if not main:
             findings.append(_nothing_fits(request))
     else:
         main = _named(request, wanted, findings)
     releases = list({row.version: row for row in (main, *extras) if row}.values())
     for release in releases:
-        findings.extend(_with_alternative(request, found) for found in judge(request, release))
+        judged = judge(request if release == main else request.without_environments(), release)
+        findings.extend(_with_alternative(request, found) for found in judged)
     findings.extend(_conflicts(request, main, [row for row in extras if row]))
     return releases if main else []
 
@@ -51,7 +53,9 @@ def best_release(request: Request) -> Release | None:
     for release in request.catalog.newest_first:
         if release.preview or not _meets_other_settings(request, release):
             continue
-        severities = [finding.severity for finding in judge(request, release)]
+        found = judge(request, release)
+        # A doubt about a line of a project is the same under every release.
+        severities = [each.severity for each in found if each.code != "requirement-doubtful"]
         if "refuse" not in severities and (not best or severities.count("warn") < best[0]):
             best = severities.count("warn"), release
             if not best[0]:
@@ -137,7 +141,7 @@ def _with_alternative(request: Request, finding: Finding) -> Finding:
 
 
 def _instead(request: Request) -> str:
-    if best := best_release(request):
+    if best := best_release(request) or best_release(request.without_environments()):
         return f"Set rocm_release to {best.version}, the best fit for this host."
     ways = (
         ["Set rocm_release to distro, for the OS's own packages."] if distro_fits(request) else []

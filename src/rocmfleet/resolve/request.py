@@ -1,12 +1,16 @@
 """The inputs that every rule reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rocmfleet.catalog import Catalog
-from rocmfleet.catalog.model import Feature, UseCase
+from rocmfleet.catalog.model import Feature, Release, UseCase
 from rocmfleet.probe import HostState
+from rocmfleet.requirements.translate import is_cuda_jax
 from rocmfleet.resolve.target import Card
 from rocmfleet.settings import Settings
+from rocmfleet.settings.workloads import framework_name
+from rocmfleet.versions import gfx_of_override
 
 
 @dataclass(frozen=True)
@@ -16,10 +20,32 @@ class Request:
     catalog: Catalog
     cards: tuple[Card, ...]
 
-    @property
+    @cached_property
     def usecases(self) -> dict[str, UseCase]:
-        known = self.catalog.usecases
-        return {name: known[name] for name in self.settings.usecases if name in known}
+        """Those asked for, and those that the environments need of the host."""
+        known, names = self.catalog.usecases, [*self.settings.usecases]
+        for environment in self.settings.all_environments.values():
+            asked = {framework_name(text) for text in environment.frameworks}
+            listed = {line.name for line in environment.lines if not line.constraint}
+            for name, row in self.catalog.frameworks.items():
+                named = listed & {*row.names, *row.cuda_names}
+                on_gpu = any(map(is_cuda_jax, environment.lines)) if name == "jax" else named
+                names += row.usecases if name in asked or on_gpu else ()
+            names += ["rocmdev"] if environment.builds and "rocm" not in names else []
+        return {name: known[name] for name in names if name in known}
+
+    def without_environments(self) -> "Request":
+        bare = self.settings.model_copy(update={"frameworks": (), "environments": {}})
+        return replace(self, settings=bare)
+
+    def wheel_targets(self, release: Release) -> tuple[str, ...]:
+        """The targets whose code the GPUs run: under an override, the borrowed one."""
+        overrides = {
+            gfx: self.catalog.support(gfx, release.version).override for gfx in self.card_by_gfx
+        }
+        return tuple(
+            sorted({gfx_of_override(own) if own else gfx for gfx, own in overrides.items()})
+        )
 
     @property
     def card_by_gfx(self) -> dict[str, Card]:

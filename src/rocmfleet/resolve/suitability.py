@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rocmfleet.catalog.model import Fault, Release, first_covering
 from rocmfleet.findings import Finding, note, refuse, warn
 from rocmfleet.resolve.request import Request
+from rocmfleet.resolve.workloads import translations
 
 
 def judge(request: Request, release: Release) -> list[Finding]:
@@ -14,10 +15,11 @@ def judge(request: Request, release: Release) -> list[Finding]:
         return [refuse("release-unavailable", message, "{instead}")]
     return [
         *_os(request, release),
-        *_gpus(request, release),
+        *gpu_findings(request, release),
         *_faults(request, release),
         *_usecases(request, release),
         *_cautions(release),
+        *(found for *_, result in translations(request, release) for found in result.findings),
     ]
 
 
@@ -48,7 +50,7 @@ def _any_release_lists_os(request: Request, release: Release) -> bool:
     )
 
 
-def _gpus(request: Request, release: Release) -> Iterator[Finding]:
+def gpu_findings(request: Request, release: Release) -> Iterator[Finding]:
     rocm = f"ROCm {release.version}"
     for gfx, card in request.card_by_gfx.items():
         support = request.catalog.support(gfx, release.version)

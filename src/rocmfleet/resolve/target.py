@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from rocmfleet.aptsources import Source
 from rocmfleet.catalog.model import Build, Recipe, Release
 from rocmfleet.probe.state import Package
+from rocmfleet.requirements.translation import Translation
+from rocmfleet.requirements.wheels import Platform
+from rocmfleet.settings.workloads import Container, Environment
 
 INBOX = "inbox"
 
@@ -90,6 +93,25 @@ class Rebuild:
 
 
 @dataclass(frozen=True)
+class EnvironmentTarget:
+    name: str
+    spec: Environment
+    owner: str
+    # Changes with anything that calls for a new venv.
+    signature: str
+    platform: Platform
+    translation: Translation
+
+
+@dataclass(frozen=True)
+class ContainerTarget:
+    name: str
+    spec: Container
+    owner: str
+    signature: str
+
+
+@dataclass(frozen=True)
 class Target:
     """With every field at its default, this is a host from which ROCm is to be removed."""
 
@@ -103,6 +125,8 @@ class Target:
     installer: Installer | None = None
     rebuilds: tuple[Rebuild, ...] = ()
     variables: dict[str, str] = field(default_factory=dict)
+    environments: tuple[EnvironmentTarget, ...] = ()
+    containers: tuple[ContainerTarget, ...] = ()
     users: tuple[str, ...] = ()
     access_gid: int | None = None
     hold_kernel: bool = False
@@ -156,6 +180,8 @@ class Changes:
     swaps_driver: bool = False
     # Kernels whose module has to be built or checked, and whose initramfs is then renewed.
     module_kernels: tuple[str, ...] = ()
+    # Environments and containers that are swapped or removed.
+    replaced_workloads: tuple[str, ...] = ()
     reboot_reasons: tuple[str, ...] = ()
     reboots: bool = False
 

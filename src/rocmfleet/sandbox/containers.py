@@ -20,6 +20,7 @@ from rocmfleet.sandbox.tools import RUN_OPTIONS, podman, require_tools
 
 BOOT_DEADLINE = 180
 LABEL = "rocmfleet.sandbox"
+NESTING = ("--privileged", "--cgroupns", "private", "--volume", "/var/lib/docker")
 
 
 def start_all(hosts: list[SandboxHost], say: Callable[[str], None]) -> None:
@@ -100,6 +101,7 @@ def _run_on_free_port(host: SandboxHost, world: Path, shared: Path, tries: int =
             *("--cap-add", "SYS_ADMIN", "--security-opt", "apparmor=unconfined"),
             # For reading other users' open files, as root can on a real host.
             *("--cap-add", "SYS_PTRACE", "--cap-add", "AUDIT_WRITE"),
+            *(NESTING if host.spec.docker else ()),
             *("--hostname", hostname, f"--add-host={hostname}:127.0.1.1"),
             *(f"--add-host={server}:{STAND_IN_ADDRESS}" for server in SERVERS),
             *("--volume", f"{world}:/sandbox/world:ro", "--volume", f"{shared}:/sandbox/host:ro"),

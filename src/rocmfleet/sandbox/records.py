@@ -27,6 +27,7 @@ class Spec(BaseModel):
         Annotated[str, StringConstraints(pattern=r"^1002:[0-9a-fA-F]{4}$", to_lower=True)], ...
     ] = ()
     kernel: str | None = None
+    docker: bool = False
     engine: Literal["container"] = "container"
 
 

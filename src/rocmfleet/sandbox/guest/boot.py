@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from .facts import FILES, SYSTEMS, USER, WORLD
+from .facts import FILES, PIP_CONF, REGISTRY, SYSTEMS, USER, WORLD
 from .hardware import power_on
 
 SHARED = Path("/sandbox/host")
@@ -73,6 +73,10 @@ def _stand_in_servers() -> None:
     with open("/etc/ssl/certs/ca-certificates.crt", "a") as bundle:
         bundle.write((WORLD / "tls/ca.crt").read_text())
     os.symlink("/usr/local/share/ca-certificates/sandbox.crt", "/etc/ssl/certs/sandbox.pem")
+    Path("/etc/pip.conf").write_text(PIP_CONF)
+    Path("/etc/docker").mkdir()
+    mirrors = {"registry-mirrors": [f"https://{REGISTRY}"]}
+    Path("/etc/docker/daemon.json").write_text(json.dumps(mirrors))
     for unit in ("stand-in.socket", "stand-in.service"):
         shutil.copy(FILES / unit, "/etc/systemd/system")
     _run("systemctl", "--quiet", "enable", "stand-in.socket")

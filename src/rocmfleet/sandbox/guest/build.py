@@ -6,13 +6,19 @@ import subprocess
 from .amdrocm import publish_amdrocm
 from .debs import Key, write
 from .facts import SERVERS, WORLD
+from .frameworks import publish_frameworks
 from .radeon import publish_radeon
-from .sources import publish_sources
+from .registry import publish_registry
+from .sources import publish_projects, publish_sources
 from .ubuntu import publish_ubuntu
 
 
 def main() -> None:
-    subprocess.run("apt-get -q update && apt-get -qy install git gnupg", shell=True, check=True)
+    subprocess.run(
+        "apt-get -q update && apt-get -qy install git gnupg python3-pip python3-venv",
+        shell=True,
+        check=True,
+    )
     _certificates()
     radeon, amdrocm, ubuntu = Key("repo.radeon.com"), Key("repo.amd.com"), Key("Ubuntu")
     write(WORLD / "ubuntu.gpg", ubuntu.export())
@@ -23,6 +29,9 @@ def main() -> None:
     publish_radeon(radeon)
     publish_amdrocm(amdrocm)
     publish_sources()
+    publish_projects()
+    publish_frameworks()
+    publish_registry()
 
 
 def _certificates() -> None:

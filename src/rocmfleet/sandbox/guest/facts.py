@@ -7,7 +7,18 @@ WORLD = Path("/sandbox/world")
 FILES = Path(__file__).with_name("files")
 USER = "ops"
 STAND_IN_ADDRESS = "127.0.0.2"
+# In place of the public Python index and Docker's own registry.
+PYTHON_INDEX, REGISTRY = "python.sandbox.test", "images.sandbox.test"
+MANIFEST = "application/vnd.docker.distribution.manifest.v2+json"
+PIP_CONF = f"""[global]
+index-url = https://{PYTHON_INDEX}/simple
+cert = /etc/ssl/certs/ca-certificates.crt
+"""
 SERVERS = (
+    PYTHON_INDEX,
+    REGISTRY,
+    "download.pytorch.org",
+    "rocm.frameworks.amd.com",
     "repo.radeon.com",
     "repo.amd.com",
     "stable.repo.amd.com",

@@ -1,8 +1,10 @@
 """What the firmware, GRUB and the kernel would do at boot, laid over /sys, /proc and /dev."""
 
+import os
 import re
 import shlex
 import shutil
+import stat
 import subprocess
 import uuid
 from fnmatch import fnmatch
@@ -21,6 +23,11 @@ def power_on(gpus: list[str]) -> None:
     kernel = linux.split()[0].partition("vmlinuz-")[2]
     for folder in ("/sys/bus", "/sys/class", "/sys/module"):
         _mount("-t", "tmpfs", "-o", "mode=755", "sandbox", folder)
+    # Docker looks for its bridge there.
+    Path("/sys/class/net").symlink_to("../devices/virtual/net")
+    # A privileged container starts with the machine's own.
+    shutil.rmtree("/dev/dri", ignore_errors=True)
+    Path("/dev/kfd").unlink(missing_ok=True)
     _proc(kernel, f"BOOT_IMAGE={linux}")
     devices = [gpu.partition(":")[2] for gpu in gpus]
     _pci(devices)
@@ -110,8 +117,12 @@ def _load_driver(module: dict[str, str], devices: list[str]) -> None:
 
 
 def _device(path: Path) -> None:
-    """A plain file with a device's owner and mode, after udev's RUN rules."""
-    _write(path, "")
+    """A null device or a plain file, with the real one's owner and mode after udev's rules."""
+    path.parent.mkdir(exist_ok=True)
+    try:
+        os.mknod(path, stat.S_IFCHR, os.stat("/dev/null").st_rdev)
+    except PermissionError:
+        path.touch()
     path.chmod(0o660)
     shutil.chown(path, "root", "render")
     for rules in sorted(Path("/etc/udev/rules.d").glob("*.rules")):

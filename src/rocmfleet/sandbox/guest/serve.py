@@ -1,4 +1,4 @@
-"""The HTTPS server that answers under AMD's, Ubuntu's and GitHub's names inside each host."""
+"""The HTTPS server that answers under all the stand-in servers' names inside each host."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import subprocess
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
-from .facts import WORLD
+from .facts import MANIFEST, WORLD
 
 SYSTEMD_SOCKET = 3
 
@@ -21,6 +21,9 @@ class Handler(SimpleHTTPRequestHandler):
 
     def translate_path(self, path: str) -> str:
         return super().translate_path(f"/www/{self.headers['Host']}{path}")
+
+    def guess_type(self, path: str | os.PathLike[str]) -> str:
+        return MANIFEST if "/manifests/" in str(path) else super().guess_type(path)
 
     def do_GET(self) -> None:
         if self.headers["Host"] == "github.com":

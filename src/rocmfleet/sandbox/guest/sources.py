@@ -1,4 +1,4 @@
-"""github.com: tiny HIP libraries with the repositories, tags and CMake options of AMD's."""
+"""github.com: tiny HIP libraries with the tags and CMake options of AMD's, and a few projects."""
 
 import subprocess
 from pathlib import Path
@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from .binaries import text
 from .debs import write
 from .facts import WORLD
+from .frameworks import COURSE
 
 
 def publish_sources() -> None:
@@ -23,7 +24,7 @@ def publish_sources() -> None:
 
     old, flat = rocrand("AMDGPU_TARGETS", "rocrand/lib"), rocrand("AMDGPU_TARGETS", "lib")
     _repository(
-        "rocRAND",
+        "ROCm/rocRAND",
         {
             # As at AMD, 4.1.1 has no tag.
             "rocm-4.1.0 rocm-4.2.0 rocm-4.5.2": old,
@@ -38,9 +39,9 @@ def publish_sources() -> None:
     monorepo = {
         f"projects/rocrand/{name}": data for name, data in rocrand("GPU_TARGETS", "lib").items()
     }
-    _repository("rocm-libraries", {"rocm-7.2.4": monorepo})
+    _repository("ROCm/rocm-libraries", {"rocm-7.2.4": monorepo})
     _repository(
-        "rocBLAS",
+        "ROCm/rocBLAS",
         {
             "rocm-4.1.0 rocm-4.2.0": rocblas(
                 "Tensile_ARCHITECTURE", "rocblas/lib", "rocblas/lib/library", ""
@@ -53,8 +54,21 @@ def publish_sources() -> None:
     )
 
 
+def publish_projects() -> None:
+    def course(fastai: str) -> dict[str, str]:
+        lines = [fastai, "nbdev>=0.2.12", *COURSE.split(), ""]
+        return {"requirements.txt": "\n".join(lines), "01_intro.ipynb": "{}\n"}
+
+    _repository(
+        "fastai/fastbook", {"pinned": course("fastai==2.7.10"), "open": course("fastai>=2.0.0")}
+    )
+    # No such repository exists: it is a CUDA extension for trying `builds` and `hipify` on.
+    extension = {"setup.py": text("setup.py.in"), "scale.cu": text("scale.cu")}
+    _repository("rocmfleet-sandbox/scale", {"v0": {**extension, "scale/__init__.py": ""}})
+
+
 def _repository(name: str, commits: dict[str, dict[str, str]]) -> None:
-    bare = WORLD / "git/ROCm" / name
+    bare = WORLD / "git" / name
     subprocess.run(["git", "init", "--quiet", "--bare", "--template=", str(bare)], check=True)
     for tags, files in commits.items():
         with TemporaryDirectory() as tree:

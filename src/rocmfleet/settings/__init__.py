@@ -1,98 +1,50 @@
 """Every rocm_* setting: its type, default and meaning."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    field_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from rocmfleet.catalog import load_catalog
-from rocmfleet.errors import InputError, suggestion
+from rocmfleet.errors import InputError, masked, suggestion
 from rocmfleet.findings import CODES, FINAL_CODES
-from rocmfleet.versions import series
+from rocmfleet.settings.fields import (
+    NUMBER,
+    Account,
+    Fingerprint,
+    Folder,
+    GitAddress,
+    Group,
+    KernelArg,
+    Name,
+    ReleaseNumber,
+    Revision,
+    SysctlKey,
+    SysctlValue,
+    as_version,
+    commas,
+    lowered,
+    matching,
+    split_at,
+    words,
+)
+from rocmfleet.settings.workloads import (
+    Container,
+    Environment,
+    Frameworks,
+    WorkloadName,
+    framework_name,
+)
 
 PREFIX = "rocm_"
-
-
-def _matching(pattern: str, expected: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text, re.ASCII):
-            raise ValueError(f"{text!r} is not valid. Give {expected}")
-        return text
-
-    return AfterValidator(check)
-
-
-def _split(separator: str) -> BeforeValidator:
-    def split(value: Any) -> Any:
-        if isinstance(value, str):
-            return [part.strip() for part in re.split(separator, value) if part.strip()]
-        return [value] if isinstance(value, int | float) else value
-
-    return BeforeValidator(split)
-
-
-def _version_text(value: Any) -> Any:
-    """A float has lost its trailing zeros, so it passes only where one reading is known."""
-    if isinstance(value, float):
-        rows = load_catalog().releases.values()
-        known = {row.series for row in rows} | {series(row.driver or "") for row in rows}
-        readings = [text for text in (str(value), f"{value}0") if text in known]
-        if len(readings) > 1:
-            raise ValueError(
-                f"the number {value} could be {' or '.join(readings)}. "
-                f"""Give it as text: --data 'KEY="{value}"', or {value}.0"""
-            )
-        return readings[0] if readings else str(value)
-    return re.sub(r"^(rocm[- ]?|v)(?=\d)", "", str(value).strip().lower())
-
-
-def _stripped(change: Callable[[str], str]) -> BeforeValidator:
-    return BeforeValidator(lambda value: change(value.strip()) if isinstance(value, str) else value)
-
-
-_NUMBER = r"\d{1,3}\.\d{1,3}(\.\d{1,3})?"
-_version, _lower, _commas = BeforeValidator(_version_text), _stripped(str.lower), _split(",")
-_words = _split(r"[,\s]")
-ReleaseNumber = Annotated[str, _version, _matching(_NUMBER, "a release such as 6.2.4 or 6.2")]
-Name = Annotated[str, _lower, _matching(r"[a-z0-9][a-z0-9_-]*", "a plain name")]
-Account = Annotated[str, _matching(r"\w[\w.@\\-]*\$?", "a user name")]
-Group = Annotated[str, _matching(r"\w[\w.@\\ -]*", "a group name")]
-KernelArg = Annotated[str, _matching(r"\w[\w.,:=/@+-]*", "an argument such as iommu=pt")]
-SysctlKey = Annotated[str, _matching(r"\w+(\.[\w-]+)+", "a key such as kernel.numa_balancing")]
-SysctlValue = Annotated[
-    str,
-    BeforeValidator(
-        lambda value: " ".join(str(+value if isinstance(value, int) else value).split())
-    ),
-    _matching(r"[\w .,:/%|+-]+", "a number or a few plain words"),
-]
-Fingerprint = Annotated[
-    str,
-    _stripped(lambda text: text.replace(" ", "").upper()),
-    _matching(r"[0-9A-F]{40}", "a fingerprint of 40 hexadecimal digits"),
-]
 
 
 class RebuildSource(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    git: (
-        Annotated[str, _matching(r"(https?://|git://|file://|/)[\w.:/~%+-]+", "a git address")]
-        | None
-    ) = None
-    revision: Annotated[str, _matching(r"\w[\w./+-]*", "a tag, branch or commit")] | None = None
-    directory: Annotated[str, _matching(r"\.|\w[\w-]*(/\w[\w-]*)*", "a relative path")] | None = (
-        None
-    )
+    git: GitAddress | None = None
+    revision: Revision | None = None
+    directory: Folder | None = None
 
 
 class Settings(BaseModel):
@@ -101,34 +53,34 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, alias_generator=lambda name: PREFIX + name)
 
     release: Annotated[
-        str, _version, _matching(f"auto|distro|{_NUMBER}", "6.2.4, 6.2, distro or auto")
+        str, as_version, matching(f"auto|distro|{NUMBER}", "6.2.4, 6.2, distro or auto")
     ] = Field(
         "auto",
         description="`6.2.4`; `6.2`, its newest known patch; `distro`, the OS's own packages; or "
         "`auto`, which keeps what is installed, else takes the newest stable release that suits "
-        "every GPU and the OS.",
+        "every GPU, the OS and the frameworks.",
     )
-    extra_releases: Annotated[tuple[ReleaseNumber, ...], _words] = Field(
+    extra_releases: Annotated[tuple[ReleaseNumber, ...], words] = Field(
         (), description="More releases side by side. `/opt/rocm` stays on `rocm_release`."
     )
-    usecases: Annotated[tuple[Name, ...], _words] = Field(
+    usecases: Annotated[tuple[Name, ...], words] = Field(
         ("rocm",), min_length=1, description="amdgpu-install's use cases, on every route."
     )
-    method: Annotated[Literal["apt", "amdgpu-install"], _lower] = Field(
+    method: Annotated[Literal["apt", "amdgpu-install"], lowered] = Field(
         "apt", description="`apt`, or `amdgpu-install` to run AMD's installer itself."
     )
     accept_eula: bool = Field(
         False, description="Accept AMD's licence for the `workstation` and `amf` use cases."
     )
     driver: Annotated[
-        str, _version, _matching(f"auto|dkms|inbox|{_NUMBER}", "auto, dkms, inbox, 5.4.3 or 30.30")
+        str, as_version, matching(f"auto|dkms|inbox|{NUMBER}", "auto, dkms, inbox, 5.4.3 or 30.30")
     ] = Field(
         "auto",
         description="`dkms`, `inbox` (the kernel's own), or a driver release such as `5.4.3` or "
         "`30.30`. `auto` keeps a working driver that suits the release, else takes DKMS; it takes "
         "the kernel's own on APUs, and on a kernel too new for AMD's driver.",
     )
-    users: Annotated[tuple[Account, ...] | None, _words] = Field(
+    users: Annotated[tuple[Account, ...] | None, words] = Field(
         None,
         description="Users to add to `video` and `render`. Unset, it is the SSH user, unless "
         "`rocm_access_group` is set.",
@@ -139,12 +91,12 @@ class Settings(BaseModel):
     reboot: bool = Field(
         False, description="May the deploy reboot? If not, it reports that a reboot is due."
     )
-    gpus: Annotated[tuple[str, ...], _commas] = Field(
+    gpus: Annotated[tuple[str, ...], commas] = Field(
         (),
         description="GPUs to install for besides those detected, as on a host that has none: gfx "
         "names, PCI ids or product names.",
     )
-    rebuild: Annotated[tuple[Name, ...], _words] = Field(
+    rebuild: Annotated[tuple[Name, ...], words] = Field(
         ("auto",),
         description="`auto` rebuilds rocRAND where it lacks an old GPU's code. Naming `rocrand` or "
         "`rocblas` forces that rebuild as well. `[]` turns all rebuilds off.",
@@ -154,10 +106,26 @@ class Settings(BaseModel):
         description="For a library, the `git` address, `revision` and `directory` to build in "
         "place of AMD's.",
     )
+    frameworks: Frameworks = Field(
+        (),
+        description="`torch`, `tensorflow` or `jax`, each with an optional version such as "
+        "`torch==2.4.1`: shorthand for one environment each, of that name.",
+    )
+    environments: dict[WorkloadName, Environment] = Field(
+        {}, description="Named venvs, each with an optional project. See frameworks.md."
+    )
+    containers: dict[WorkloadName, Container] = Field(
+        {}, description="Named Docker images, each with a launcher. See frameworks.md."
+    )
+    refresh: bool = Field(
+        False,
+        description="Resolve the branches and image tags of environments and containers afresh. "
+        "Meant for one run: `--data rocm_refresh=true`.",
+    )
     hold_kernel: bool = Field(
         False, description="Hold the kernel's meta packages, so that updates bring no new kernel."
     )
-    kernel_args: Annotated[tuple[KernelArg, ...], _split(r"\s")] = Field(
+    kernel_args: Annotated[tuple[KernelArg, ...], split_at(r"\s")] = Field(
         (), description="Arguments to add to the kernel's command line through GRUB."
     )
     sysctl: dict[SysctlKey, SysctlValue] = Field(
@@ -171,12 +139,25 @@ class Settings(BaseModel):
         description="Where the controller keeps rebuilt libraries. Unset, it is "
         "`~/.cache/rocmfleet`.",
     )
-    signing_keys: Annotated[tuple[Fingerprint, ...], _commas] = Field(
+    signing_keys: Annotated[tuple[Fingerprint, ...], commas] = Field(
         (), description="Fingerprints to trust in place of AMD's. Sandbox hosts get the stand-in's."
     )
-    allow: Annotated[tuple[Name, ...], _words] = Field(
+    allow: Annotated[tuple[Name, ...], words] = Field(
         (), description="Finding codes whose refusal becomes a warning."
     )
+
+    @property
+    def all_environments(self) -> dict[str, Environment]:
+        short = {framework_name(text): Environment(frameworks=(text,)) for text in self.frameworks}
+        return dict(sorted((short | self.environments).items()))
+
+    @property
+    def workloads(self) -> dict[str, Environment | Container]:
+        return {**self.all_environments, **self.containers}
+
+    @property
+    def named_users(self) -> list[str]:
+        return [*(self.users or ()), *(own.user for own in self.workloads.values() if own.user)]
 
     @field_validator("rebuild", mode="before")
     @classmethod
@@ -212,10 +193,19 @@ def read_settings(data: Mapping[str, Any], place: Callable[[str], str] = str) ->
         problem = error.errors()[0]
         key, *inner = (str(part) for part in problem["loc"] if isinstance(part, str))
         message = problem["msg"].removeprefix("Value error, ").replace("KEY", key)
-        if problem["type"] != "value_error":
+        if problem["type"] == "extra_forbidden":
+            fields = {*Environment.model_fields, *Container.model_fields, "sha256", "hipify"} - {
+                inner[-1]
+            }
+            message = f"unknown field.{suggestion(inner[-1], fields)} See docs/settings.md"
+        elif problem["type"] == "missing":
+            message = "this field is needed. Add it"
+        elif problem["type"] != "value_error":
             message = f"{problem['input']!r} is not valid. {message.replace('tuple', 'list')}"
-        raise InputError(": ".join([place(key), *inner[:2], f"{message}."])) from None
+        path = [place(key), *(part for part in inner if part != "[key]")]
+        raise InputError(": ".join([*path, f"{masked(message)}."])) from None
     _check_against_catalog(settings, place)
+    _check_workloads(settings, place)
     return settings
 
 
@@ -235,4 +225,22 @@ def _check_against_catalog(settings: Settings, place: Callable[[str], str]) -> N
             raise InputError(
                 f"{place(PREFIX + key)}: there is no recipe for {library}. "
                 f"Use {' or '.join(catalog.recipes)}."
+            )
+
+
+def _check_workloads(settings: Settings, place: Callable[[str], str]) -> None:
+    short = [framework_name(text) for text in settings.frameworks]
+    names = [*short, *settings.environments, *settings.containers]
+    ports = [str(workload.port) for workload in settings.workloads.values() if workload.jupyter]
+    key = (
+        "rocm_containers"
+        if settings.containers
+        else "rocm_environments"
+        if settings.environments
+        else "rocm_frameworks"
+    )
+    for kind, values in (("name", names), ("Jupyter port", ports)):
+        for value in (value for value in values if values.count(value) > 1):
+            raise InputError(
+                f"{place(key)}: two environments or containers have the {kind} {value}. Change one."
             )

@@ -1,0 +1,3 @@
+from rocmfleet.roles.containers.tasks import containers
+
+__all__ = ["containers"]

@@ -1,0 +1,3 @@
+from rocmfleet.roles.frameworks.tasks import frameworks
+
+__all__ = ["frameworks"]

@@ -1,0 +1,170 @@
+"""The entries of rocm_environments and rocm_containers."""
+
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    model_validator,
+)
+
+from rocmfleet.errors import InputError
+from rocmfleet.requirements.reader import Line, read_local
+from rocmfleet.settings.fields import (
+    Account,
+    Folder,
+    GitAddress,
+    Revision,
+    lowered,
+    matching,
+    split_at,
+    words,
+)
+
+FRAMEWORKS = ("torch", "tensorflow", "jax")
+_SYNONYMS = {"pytorch": "torch", "tensorflow-rocm": "tensorflow"}
+
+
+def _requirement(text: str) -> str:
+    try:
+        return str(Requirement(text))
+    except InvalidRequirement:
+        raise ValueError(f"{text!r} is no requirement. Write it as for pip: name==1.2") from None
+
+
+def framework_name(text: str) -> str:
+    name = canonicalize_name(Requirement(text).name)
+    return _SYNONYMS.get(name, name)
+
+
+def _framework(text: str) -> str:
+    if framework_name(_requirement(text)) not in FRAMEWORKS:
+        raise ValueError(f"{text!r} is no framework. Use {', '.join(FRAMEWORKS)}")
+    return f"{framework_name(text)}{Requirement(text).specifier}"
+
+
+def _python(value: Any) -> Any:
+    # No Python 3.1 is in use, so the float that 3.10 turns into has one reading.
+    return {"3.1": "3.10", "3.2": "3.20"}.get(str(value), str(value)).removeprefix("python")
+
+
+# A comma before an operator belongs to a version range.
+_requirements = split_at(r",(?!\s*[<>=!~])(?![^[]*\])")
+Frameworks = Annotated[tuple[Annotated[str, AfterValidator(_framework)], ...], _requirements]
+WorkloadName = Annotated[str, matching(r"[a-z0-9]+([_-][a-z0-9]+){0,9}", "a lower-case name")]
+Distribution = Annotated[
+    str, matching(r"[A-Za-z0-9][\w.-]*", "a package name"), AfterValidator(canonicalize_name)
+]
+Python = Annotated[
+    str, BeforeValidator(_python), matching(r"3\.\d+|(/[\w.+-]+)+", "3.11, or a path")
+]
+Variables = dict[
+    Annotated[str, matching(r"[A-Za-z_]\w*", "a variable's name")],
+    Annotated[str, BeforeValidator(str)],
+]
+Port = Annotated[int, Field(ge=1024, le=65535)]
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class OwnWheel(Entry):
+    url: Annotated[
+        str, matching(r"(https?|file)://[\w.:/~%+-]+\.whl", "the address of a .whl file")
+    ]
+    sha256: Annotated[str, lowered, matching(r"[0-9a-f]{64}", "the file's SHA-256 in hexadecimal")]
+
+    @model_validator(mode="after")
+    def _well_named(self) -> "OwnWheel":
+        try:
+            parse_wheel_filename(self.file)
+        except InvalidWheelFilename:
+            raise ValueError(
+                f"{self.file} is not a wheel's name. Keep the name it was built with"
+            ) from None
+        return self
+
+    @property
+    def file(self) -> str:
+        return unquote(self.url.rpartition("/")[2])
+
+
+class SourceBuild(Entry):
+    git: GitAddress
+    revision: Revision | None = None
+    directory: Folder = "."
+    hipify: bool = False
+    variables: Variables = {}
+    # The user's own shell command, run in the source before pip.
+    prepare: str | None = None
+
+
+class Workload(Entry):
+    frameworks: Frameworks = ()
+    git: GitAddress | None = None
+    revision: Revision | None = None
+    requirements: str | None = None
+    packages: Annotated[
+        tuple[Annotated[str, AfterValidator(_requirement)], ...], _requirements
+    ] = ()
+    wheels: tuple[OwnWheel, ...] = ()
+    omit: Annotated[tuple[Distribution, ...], words] = ()
+    user: Account | None = None
+    jupyter: bool = False
+    port: Port = 8888
+    _lines: tuple[Line, ...] = PrivateAttr(())
+
+    @model_validator(mode="after")
+    def _read_requirements(self) -> "Workload":
+        """A file on the controller is input like any setting, so it is read with them."""
+        if self.revision and not self.git:
+            raise ValueError("revision has no meaning without git. Add git, or drop it")
+        if self.requirements and not self.git:
+            try:
+                self._lines = read_local(Path(self.requirements).expanduser())
+            except InputError as error:
+                raise ValueError(str(error).removesuffix(".")) from None
+        return self
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return self._lines
+
+
+class Environment(Workload):
+    python: Python | None = None
+    builds: dict[Distribution, SourceBuild] = {}
+
+    @property
+    def interpreter(self) -> str:
+        python = self.python or "3"
+        return python if python.startswith("/") else f"/usr/bin/python{python}"
+
+
+_Path = r"(/[\w.@+-]+)+"
+
+
+class Container(Workload):
+    image: Annotated[str, matching(r"[a-z0-9][\w./:@-]*", "an image such as rocm/pytorch:latest")]
+    command: tuple[Annotated[str, matching(r"[^\n\0]*", "one line")], ...] = ()
+    volumes: Annotated[
+        tuple[Annotated[str, matching(f"{_Path}:{_Path}(:ro)?", "/on/host:/inside")], ...], words
+    ] = ()
+    host_network: bool = False
+    ptrace: bool = False
+    unconfined: bool = False
+
+    @model_validator(mode="after")
+    def _one_service(self) -> "Container":
+        if self.jupyter and self.command:
+            raise ValueError("a container runs either Jupyter or a command. Drop one")
+        return self

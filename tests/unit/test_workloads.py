@@ -1,0 +1,109 @@
+"""What resolve() plans for environments and containers."""
+
+import pytest
+from hosts import MI25, MI300X, RX570, RX6700, RX6900, codes, decide, state
+
+from rocmfleet.errors import InputError
+
+OWN = {"url": "https://example.org/torch-1.11.0a0-cp38-cp38-linux_x86_64.whl", "sha256": "a" * 64}
+
+
+def pins(resolution):
+    assert not codes(resolution)
+    return [pin for own in resolution.target.environments for pin in own.translation.pins]
+
+
+def test_an_rx_570_gets_tensorflow_over_its_rebuilt_rocrand():
+    found = decide(state("20.04", [RX570]), release="4.2", frameworks="tensorflow")
+    assert pins(found) == ["tensorflow-rocm==2.5.0", "numpy<2", "protobuf<3.21"]
+    assert [job.library for job in found.target.rebuilds] == ["rocrand"]
+    assert {"rccl", "miopen-hip", "python3-venv"} <= set(found.changes.installs)
+
+
+def test_an_mi25_gets_torch_from_its_releases_index():
+    found = decide(state("20.04", [MI25]), release="4.5.2", frameworks=["pytorch"])
+    assert pins(found)[0] == "torch==1.11.0+rocm4.5.2"
+    assert found.target.environments[0].translation.indexes == [
+        "https://download.pytorch.org/whl/rocm4.5.2"
+    ]
+
+
+def test_a_wheels_system_libraries_come_with_it():
+    found = decide(state("20.04", [MI25]), release="4.2", frameworks=["torch"])
+    assert "libtinfo5" in found.changes.support
+
+
+def test_every_gpu_gets_its_extra():
+    found = decide(state("24.04", [MI300X, RX6900]), release="7.14.0", frameworks="torch==2.12.0")
+    assert pins(found)[0] == "torch[device-gfx1030,device-gfx942]==2.12.0+rocm7.14.0"
+
+
+def test_auto_takes_the_framework_and_its_python_into_account():
+    assert decide(state(), frameworks="torch==2.3.1").target.release.series in ("5.7", "6.0")
+    named = {"old": {"frameworks": "torch", "python": 3.8}}
+    found = decide(state(), environments=named)
+    assert pins(found)[0].startswith("torch==2.4.1+")
+    assert "python3.8-venv" in found.changes.support
+
+
+def test_gfx803_is_refused_official_torch_and_takes_a_wheel_of_its_own():
+    polaris = state("20.04", [RX570])
+    assert codes(decide(polaris, release="4.2", frameworks="torch")) == {"wheel-unavailable"}
+    own = {"mine": {"frameworks": ["torch"], "wheels": [OWN]}}
+    assert pins(decide(polaris, release="4.2", environments=own)) == [
+        f"torch @ {OWN['url']}#sha256={OWN['sha256']}"
+    ]
+    assert codes(decide(state(gpus=[RX570]), environments=own)) == {"wheel-unavailable"}
+
+
+@pytest.mark.parametrize("gpu", [RX6900, RX6700])
+def test_the_tensorflow_that_ignores_rdna_is_never_chosen(gpu):
+    found = decide(state(gpus=[gpu]), release="6.0", frameworks="tensorflow==2.14.0.600")
+    assert codes(found) == {"wheel-unavailable"}
+
+
+def test_only_releases_for_the_hosts_os_are_suggested():
+    (refusal,) = decide(state("26.04"), release="10.2", frameworks="tensorflow").refusals
+    assert "7.2" not in refusal.fix
+
+
+def test_packages_outrank_the_projects_lines(tmp_path):
+    (tmp_path / "r.txt").write_text("fastai==2.7.10\npandas\n")
+    spec = {"requirements": str(tmp_path / "r.txt"), "packages": ["fastai"]}
+    (own,) = decide(state(), environments={"e": spec}).target.environments
+    assert (own.translation.pins, own.translation.lines) == (["fastai"], ["pandas"])
+
+
+def test_an_image_that_does_not_suit_the_gpu_or_the_driver_is_a_warning():
+    def warnings(tag):
+        images = {"c": {"image": f"rocm/pytorch:{tag}"}}
+        found = decide(state("20.04", [MI25]), release="5.4.3", containers=images)
+        return [finding.message for finding in found.findings if finding.code == "image-mismatch"]
+
+    assert not warnings("rocm5.4_ubuntu20.04")
+    driver, gpu = warnings("rocm7.2_ubuntu24.04")
+    assert "driver 5.4.3" in driver
+    assert "gfx900" in gpu
+
+
+def test_a_busy_gpu_keeps_its_environment():
+    busy = state(ledger="environment torch old", gpu_processes=("python (pid 7)",))
+    assert "gpu-busy" in codes(decide(busy, release="6.2.4", frameworks="torch", driver="inbox"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "says"),
+    [
+        ({"frameworks": "keras"}, "no framework"),
+        ({"environments": {"e": {"framework": "torch"}}}, "Did you mean frameworks"),
+        ({"environments": {"../e": {}}}, "lower-case name"),
+        ({"environments": {"e": {"git": "https://u:p@example.org/x"}}}, "no password"),
+        ({"environments": {"e": {"wheels": [{"url": OWN["url"]}]}}}, "sha256"),
+        ({"containers": {"c": {"image": "--privileged"}}}, "an image such as"),
+        ({"frameworks": "torch", "containers": {"torch": {"image": "x"}}}, "the name torch"),
+    ],
+)
+def test_bad_entries(settings, says):
+    with pytest.raises(InputError, match=says) as caught:
+        decide(state(), **settings)
+    assert "u:p@" not in str(caught.value)
