@@ -3,11 +3,11 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-# The sandbox's tools; gcc for two unit tests, shellcheck for the roles' scripts.
-SYSTEM_PACKAGES := podman runc slirp4netns uidmap mmdebstrap debian-archive-keyring gcc libc6-dev shellcheck
+# The sandbox's tools; ssh, gnupg and gcc for the tests; shellcheck for the roles' scripts.
+SYSTEM_PACKAGES := podman runc slirp4netns uidmap mmdebstrap debian-archive-keyring qemu-system-x86 qemu-utils ovmf xorriso openssh-client gnupg gcc libc6-dev shellcheck
 LAB := inventories/lab.py
 
-.PHONY: demo down test test-fast lint docs system
+.PHONY: demo down test test-fast test-vm lint docs system
 
 demo: system .venv/ready
 	rocmfleet sandbox up $(LAB)
@@ -20,7 +20,10 @@ down: .venv/ready
 	rocmfleet sandbox down $(LAB)
 
 test: system .venv/with-test
-	pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -m 'not vm_faults'
+
+test-vm: system .venv/with-test
+	pytest --verbose -m vm_faults
 
 test-fast: .venv/with-test
 	pytest -q tests/unit
@@ -31,6 +34,7 @@ lint: system .venv/with-lint
 	mkdir -p .typecheck/rocmfleet && ln -sfnr roles deploy -t .typecheck/rocmfleet
 	mypy
 	shellcheck --severity=warning $$(find roles src -name "*.sh")
+	@if command -v actionlint >/dev/null; then actionlint; else echo "No actionlint: workflows not linted."; fi
 
 docs: .venv/ready
 	python docs/generate.py

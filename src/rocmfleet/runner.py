@@ -36,7 +36,8 @@ def run(*roles: Role, remove: bool = False) -> None:
     _take_over(host.state)
     work = planning(remove).work
     unattended = not host.state.check_for_changes and "--dry" not in sys.argv
-    work.join(PLANNING_GRACE if unattended else None)
+    others_wait = len(host.state.activated_hosts) > 1
+    work.join(PLANNING_GRACE if unattended and others_wait else None)
     if work.ready():
         _apply(host, roles)
     else:

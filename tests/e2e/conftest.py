@@ -19,6 +19,12 @@ def start_lab(tmp_path_factory):
     yield from _labs(tmp_path_factory)
 
 
+@pytest.fixture
+def site(tmp_path):
+    """Laid out by the test, with no host started."""
+    return Lab(tmp_path)
+
+
 @pytest.fixture(scope="module")
 def start_shared_lab(tmp_path_factory):
     yield from _labs(tmp_path_factory)

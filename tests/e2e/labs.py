@@ -2,13 +2,19 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import yaml
+
+from rocmfleet.sandbox.guest.facts import SYSTEMS
+from rocmfleet.sandbox.images import image_name
+from rocmfleet.sandbox.tools import RUN_OPTIONS
 
 INVENTORY = "inventories/lab.py"
 RX570, MI25, RX6900, RX6700, MI300X = (
@@ -33,18 +39,28 @@ ls /etc/alternatives; id ops; cut -d: -f1 /etc/passwd
 # get only that. The lab as it ships keeps it all. A new index at Debian only brings the rest back.
 NEEDED = (
     "dkms gnupg git cmake g++ gfortran dialog acl rocminfo libmsgpack-dev docker.io libatomic1 "
-    "libquadmath0 python3-{venv,pip,yaml}"
+    "libquadmath0 linux-{image,headers}-cloud-amd64 python3-{venv,pip,yaml}"
 )
 SHORT_INDEX = f"""
 apt-cache depends --recurse --important {NEEDED} $(dpkg-query -W -f '${{Package}} ') | grep -v '^ ' |
     awk 'NR == FNR {{ keep[$1]; next }} $2 in keep' - RS= ORS='\\n\\n' /var/lib/apt/lists/*_Packages
 """
-short_indexes = {}
+
+
+@cache
+def short_index(suite):
+    options = ("--rm", *RUN_OPTIONS[:2], "--network=none", image_name(suite))
+    return podman("--runtime=runc", "run", *options, "bash", "-ec", SHORT_INDEX) + "\n"
 
 
 def host(os="22.04", gpus=(RX6900,), kernel=None, docker=False, **settings):
     sandbox = {"os": os, "gpus": list(gpus), "kernel": kernel, "docker": docker}
     return {"sandbox": sandbox, "rocm_reboot": True} | {f"rocm_{k}": v for k, v in settings.items()}
+
+
+def vm(os="22.04", secure_boot=False, **settings):
+    sandbox = {"os": os, "engine": "vm", "secure_boot": secure_boot}
+    return host(usecases=["lrt"], **settings) | {"sandbox": sandbox, "rocm_gpus": ["gfx90a"]}
 
 
 def wait_until(condition, seconds=240):
@@ -61,7 +77,7 @@ class Lab:
         self.env = os.environ | {"XDG_STATE_HOME": str(folder / "state"), "PYINFRA_PROGRESS": "off"}
         self.hosts, self.inventory, self.as_real = {}, INVENTORY, set()
 
-    def start(self, hosts):
+    def lay_out(self, hosts):
         """With no hosts, it is the lab that `init` lays out."""
         self.run("rocmfleet", "init", ".")
         if hosts:
@@ -70,16 +86,19 @@ class Lab:
             shutil.rmtree(self.folder / "inventories/group_data")
             # This spares each of our commands a pyinfra subprocess.
             self.inventory = "inventories/lab.yaml"
+        return self
+
+    def start(self, hosts):
+        self.lay_out(hosts)
         self.started = self.run("rocmfleet", "sandbox", "up", self.inventory).stdout
-        for name in (name for name in hosts if hosts[name]["sandbox"]["os"] != "debian-13"):
-            self._shorten_index(name)
+        for name in hosts:
+            if hosts[name]["sandbox"].get("os", "debian-13") != "debian-13":
+                self._shorten_index(name)
         return self
 
     def _shorten_index(self, name):
-        index = self.sh(name, "ls /var/lib/apt/lists/*_Packages")
-        if index not in short_indexes:
-            short_indexes[index] = self.sh(name, SHORT_INDEX) + "\n"
-        podman("exec", "-i", self.container(name), "tee", index, typed=short_indexes[index])
+        suite = SYSTEMS[self.hosts[name]["sandbox"]["os"]].suite
+        self.sh(name, "tee /var/lib/apt/lists/*_Packages >/dev/null", typed=short_index(suite))
 
     def down(self):
         return self.run("rocmfleet", "sandbox", "down", self.inventory)
@@ -106,13 +125,7 @@ class Lab:
         ).stderr
 
     def deploy_in_background(self, *options):
-        log = self.folder / "deploy.log"
-        with log.open("w") as output:
-            process = subprocess.Popen(
-                [self.programs / "pyinfra", INVENTORY, "deploy/rocm.py", "-y", *options],
-                cwd=self.folder, env=self.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
-            )  # fmt: skip
-        return process, log
+        return self.in_background("pyinfra", INVENTORY, "deploy/rocm.py", "-y", *options)
 
     def planned(self, *options):
         """What a deploy would do now."""
@@ -160,10 +173,53 @@ class Lab:
         (sandbox,) = (self.folder / "state/rocmfleet").iterdir()
         return f"rocmfleet-{sandbox.name}-{name}"
 
-    def sh(self, name, script, check=True):
-        """As root, and not over SSH, so that it leaves no trace in sshd's log."""
-        command = ["exec", "-e", "DEBIAN_FRONTEND=noninteractive", "-w", "/", self.container(name)]
-        return podman(*command, "bash", "-ec" if check else "-c", script, check=check)
+    def sh(self, name, script, check=True, typed=None):
+        """As root. In a container not over SSH, so that it leaves no trace in sshd's log."""
+        shell = [
+            "env",
+            "-C",
+            "/",
+            "DEBIAN_FRONTEND=noninteractive",
+            "bash",
+            "-ec" if check else "-c",
+            script,
+        ]
+        if self.hosts.get(name, {}).get("sandbox", {}).get("engine") != "vm":
+            return podman("exec", "-i", self.container(name), *shell, check=check, typed=typed)
+        data = self.data(name)
+        known = f"-oUserKnownHostsFile={data['ssh_known_hosts_file']}"
+        ssh = [
+            "ssh",
+            "-F/dev/null",
+            known,
+            f"-i{data['ssh_key']}",
+            f"-p{data['ssh_port']}",
+            "ops@127.0.0.1",
+        ]
+        return output_of(*ssh, shlex.join(["sudo", *shell]), check=check, typed=typed)
+
+    def rehearse(self, *options, status=0):
+        answer = self.run(
+            "rocmfleet", "rehearse", self.inventory, "--json", *options, status=status
+        )
+        return json.loads(answer.stdout)
+
+    def in_background(self, program, *arguments):
+        log = self.folder / "background.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [self.programs / program, *arguments],
+                cwd=self.folder, env=self.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
+            )  # fmt: skip
+        return process, log
+
+    def leftovers(self):
+        """Every folder, container and QEMU process that belongs to this site."""
+        state = self.folder / "state"
+        names = podman("ps", "--all", "--format", "{{.Names}}").split()
+        running = [n for n in names if str(state) in podman("inspect", n, check=False)]
+        machines = output_of("pgrep", "-f", f"qemu-system.*{state}/", check=False).split()
+        return sorted([*map(str, state.glob("*/*")), *running, *machines])
 
     def ask_jupyter(self, name, token):
         request = f"Request('http://127.0.0.1:8888', headers={{'Authorization': 'token {token}'}})"
@@ -193,9 +249,13 @@ class Lab:
         return set(found.split())
 
 
-def podman(*arguments, check=True, typed=None):
+def podman(*arguments, **options):
+    return output_of("podman", *arguments, **options)
+
+
+def output_of(*command, check=True, typed=None):
     result = subprocess.run(
-        ["podman", *arguments], input=typed, capture_output=True, text=True, timeout=900
+        command, input=typed or "", capture_output=True, text=True, timeout=1800
     )
     assert not check or result.returncode == 0, result.stdout + result.stderr
     return (result.stdout + ("" if check else result.stderr)).strip()
@@ -207,3 +267,7 @@ def statuses(report):
 
 def failures(report):
     return {c["name"]: c["message"] for c in report["checks"] if c["status"] == "failed"}
+
+
+def steps(kind):
+    return {step["name"]: step["status"] for step in kind["steps"]}

@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 import pytest
-from labs import INVENTORY, failures, statuses
+from labs import INVENTORY, failures, statuses, steps
 
 HOSTS = ("polaris", "vega", "navi", "instinct", "rdna4", "stock")
 
@@ -125,6 +125,22 @@ def test_the_hip_program_compiles_with_real_hipcc_and_fails_for_want_of_a_gpu(la
     assert "hipGetDeviceCount: " in failed["packages.hip_program"]
     assert "hipGetDeviceCount failed" in failed["rebuild.random_numbers"]
     assert "packages.rocminfo" in failed
+
+
+def test_a_rehearsal_catches_a_release_that_fails_to_configure_and_touches_no_host(lab):
+    inventory = lab.folder / "inventories/lab.yaml"
+    text, before = inventory.read_text(), {name: lab.snapshot(name) for name in HOSTS}
+    running = lab.leftovers()
+    inventory.write_text(text.replace('"6.2.4"', '"6.4.0"'))
+    try:
+        (navi,) = lab.rehearse("--limit", "navi", status=1)["kinds"]
+    finally:
+        inventory.write_text(text)
+    assert (navi["from"], navi["to"], navi["repositories"]) == ("6.2.4", "6.4.0", "stand-in")
+    assert list(steps(navi).values())[:4] == ["passed", "passed", "failed", "skipped"]
+    assert "error processing package hsa-rocr6.4.0" in navi["steps"][2]["message"]
+    assert {name: lab.snapshot(name) for name in HOSTS} == before
+    assert lab.leftovers() == running
 
 
 @pytest.mark.parametrize("name", ["instinct", "vega", "polaris"])

@@ -28,6 +28,14 @@ Fingerprint = Annotated[str, _text(r"[0-9A-F]{40}")]
 Source = Annotated[str, StringConstraints(min_length=1)]
 
 
+def for_system(pattern: str, codename: str, version: str) -> str:
+    """An address or suite, for one Ubuntu release."""
+    values = {"codename": codename, "version": version, "yymm": version.replace(".", "")}
+    for name, value in values.items():
+        pattern = pattern.replace(f"{{{name}}}", value)
+    return pattern
+
+
 class Row(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 

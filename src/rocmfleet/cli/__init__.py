@@ -1,6 +1,7 @@
 """The rocmfleet command. Each command's module is imported only when it runs, for a quick start."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -15,6 +16,7 @@ COMMANDS = {
     "requirements": "Print the ROCm form of a CUDA project's requirements.",
     "inventory": "Show the hosts with their checked settings.",
     "verify": "Run the roles' testinfra checks on the hosts.",
+    "rehearse": "Try the deploy on a disposable twin of each kind of host.",
     "sandbox": "Start and remove an inventory's practice hosts.",
 }
 
@@ -34,6 +36,10 @@ class _LazyGroup(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> object:
+        # So that whatever a command started is taken down, however it is told to stop.
+        for stop in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(stop) == signal.SIG_DFL:
+                signal.signal(stop, signal.default_int_handler)
         try:
             return super().invoke(ctx)
         except (InputError, Failure) as error:

@@ -1,18 +1,25 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
 import click
 
 from rocmfleet.catalog import Catalog, load_catalog
-from rocmfleet.cli.common import json_option, print_json, print_table
+from rocmfleet.catalog.addresses import addresses, fault_of
+from rocmfleet.cli.common import catalog_option, json_option, print_json, print_table
+from rocmfleet.errors import InputError
+from rocmfleet.shell import printable
 
 
-@click.command()
-@click.option(
-    "--catalog", "site_file", metavar="FILE", help="A site's own rows, as in rocm_catalog."
-)
+@click.group(invoke_without_command=True)
+@catalog_option
 @json_option
 def catalog(site_file: str | None, as_json: bool) -> None:
     """Show the releases, what each GPU target can run, and the use cases."""
+    if click.get_current_context().invoked_subcommand:
+        if site_file or as_json:
+            raise click.UsageError("Put the options after `check`.")
+        return
     known = load_catalog(site_file)
     if as_json:
         print_json(known.model_dump(mode="json"))
@@ -28,6 +35,29 @@ def catalog(site_file: str | None, as_json: bool) -> None:
             for name, case in known.usecases.items()
         ),
     )
+
+
+@catalog.command()
+@click.option("--release", "wanted", multiple=True, help="Only this release. Repeatable.")
+@catalog_option
+@json_option
+def check(wanted: tuple[str, ...], site_file: str | None, as_json: bool) -> None:
+    """Ask the servers for each repository, key, installer and wheel. Exits 1 if one is gone."""
+    known = load_catalog(site_file)
+    for name in (name for name in wanted if not known.release(name)):
+        raise InputError(f"--release {name}: give one that `rocmfleet catalog` lists.")
+    releases = [row for name in wanted if (row := known.release(name))] or known.newest_first
+    found = addresses(known, releases)
+    with ThreadPoolExecutor(8) as pool:
+        answers = zip(found, pool.map(fault_of, found), strict=True)
+        faults = [{"url": address.url, "fault": fault} for address, fault in answers if fault]
+    if as_json:
+        print_json({"ok": not faults, "checked": len(found), "faults": faults})
+    else:
+        for each in faults:
+            click.echo(printable(f"{each['url']}: {each['fault']}"))
+        click.echo(f"{len(found) - len(faults)} of {len(found)} addresses have what the rows say.")
+    sys.exit(1 if faults else 0)
 
 
 def _releases(known: Catalog) -> list[tuple[str, ...]]:

@@ -20,6 +20,15 @@ limit_option = click.option(
     "--limit", "limits", multiple=True, help="Only these hosts, groups or patterns."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+catalog_option = click.option(
+    "--catalog", "site_file", metavar="FILE", help="A site's own rows, as in rocm_catalog."
+)
+junit_option = click.option(
+    "--junit", type=click.File("wb", lazy=False), help="Write JUnit XML to this file too."
+)
+parallel_option = click.option(
+    "--parallel", type=click.IntRange(1), default=40, show_default=True, help="Hosts at once."
+)
 
 _COLOURS = {"refuse": "red", "warn": "yellow", "note": "blue"}
 

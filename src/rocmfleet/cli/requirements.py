@@ -6,7 +6,7 @@ import click
 
 from rocmfleet.catalog import load_catalog
 from rocmfleet.catalog.model import Release
-from rocmfleet.cli.common import print_finding, python_option
+from rocmfleet.cli.common import catalog_option, print_finding, python_option
 from rocmfleet.errors import InputError
 from rocmfleet.probe import HostState
 from rocmfleet.requirements.reader import read_local
@@ -33,9 +33,7 @@ from rocmfleet.settings import Settings, read_settings
     type=click.Path(dir_okay=False, path_type=Path),
     help="A new file to write constraints to, for pip's -c.",
 )
-@click.option(
-    "--catalog", "site_file", metavar="FILE", help="A site's own rows, as in rocm_catalog."
-)
+@catalog_option
 def requirements(
     file: Path,
     release: str,

@@ -5,8 +5,9 @@ import click
 from rocmfleet.cli.common import inventory_argument, limit_option, print_table
 from rocmfleet.errors import InputError
 from rocmfleet.inventory.hosts import load_hosts
-from rocmfleet.sandbox import containers, images
-from rocmfleet.sandbox.records import SYSTEMS, SandboxHost
+from rocmfleet.sandbox import images, vms
+from rocmfleet.sandbox.hosts import remove, remove_sandbox, start_all
+from rocmfleet.sandbox.records import SandboxHost
 
 
 @click.group()
@@ -18,13 +19,15 @@ def sandbox() -> None:
 @inventory_argument
 @limit_option
 def up(path: Path, limits: tuple[str, ...]) -> None:
-    """Start each host that has a `sandbox` key, as a podman container with SSH on loopback."""
+    """Start each host that has a `sandbox` key, as a container or VM with SSH on loopback."""
     hosts = _sandbox_hosts(path, limits)
-    containers.start_all(hosts, lambda message: click.echo(message, err=True))
-    print_table(("Host", "SSH", "System", "Made-up GPUs"), map(_row, hosts))
+    start_all(hosts, lambda message: click.echo(message, err=True))
+    print_table(
+        ("Host", "SSH", "Engine", "System", "Repositories", "Made-up GPUs"), map(_row, hosts)
+    )
     click.echo(
-        "\nThese are containers with no GPU. An Ubuntu is a Debian dressed as one, and AMD's\n"
-        "servers are a local stand-in. SSH, apt, dpkg, systemd, DKMS and reboots are real."
+        "\nNone of these has a GPU. SSH, apt, dpkg, systemd, DKMS and reboots are real, and in\n"
+        "a VM the kernel too. The stand-in is a local server that plays AMD's and PyTorch's."
     )
 
 
@@ -34,7 +37,8 @@ def up(path: Path, limits: tuple[str, ...]) -> None:
 @click.option("--images", "with_images", is_flag=True, help="Also remove the cached base images.")
 def down(path: Path, limits: tuple[str, ...], with_images: bool) -> None:
     """Remove the practice hosts, with their ports, keys and rebuilt libraries."""
-    removed = containers.remove(_sandbox_hosts(path, limits), whole_sandbox=not limits)
+    hosts = _sandbox_hosts(path, limits)
+    removed = remove(hosts) if limits else remove_sandbox(hosts[0].sandbox_folder)
     if with_images:
         images.remove_all()
     click.echo(f"Removed {removed} sandbox host{'' if removed == 1 else 's'}.")
@@ -48,11 +52,12 @@ def _sandbox_hosts(path: Path, limits: tuple[str, ...]) -> list[SandboxHost]:
 
 
 def _row(host: SandboxHost) -> tuple[str, ...]:
-    system, gpus = SYSTEMS[host.spec.os], host.spec.gpus
-    dress = "as it is" if host.spec.os.startswith("debian") else f"dressed as Ubuntu {host.spec.os}"
+    spec, gpus = host.spec, host.spec.gpus
     return (
         host.name,
-        f"127.0.0.1:{(host.record() or {}).get('port')}",
-        f"Debian {system.suite} {dress}",
+        f"127.0.0.1:{host.port}",
+        spec.engine + (" (emulated)" if spec.engine == "vm" and not vms.has_kvm() else ""),
+        (host.record() or {}).get("about", ""),
+        spec.repositories,
         ", ".join(f"{gpus.count(gpu)} x {gpu}" for gpu in dict.fromkeys(gpus)) or "none",
     )

@@ -9,11 +9,13 @@ from rich.text import Text
 from rocmfleet.cli.common import (
     inventory_argument,
     json_option,
+    junit_option,
     limit_option,
+    parallel_option,
     print_json,
     print_table,
 )
-from rocmfleet.fleet import reports
+from rocmfleet.fleet.results import as_junit, having
 from rocmfleet.fleet.verify import Report
 from rocmfleet.fleet.verify import verify as verify_hosts
 from rocmfleet.inventory.hosts import load_hosts
@@ -23,12 +25,8 @@ from rocmfleet.inventory.hosts import load_hosts
 @inventory_argument
 @limit_option
 @json_option
-@click.option(
-    "--junit", type=click.File("wb", lazy=False), help="Write JUnit XML to this file too."
-)
-@click.option(
-    "--parallel", type=click.IntRange(1), default=40, show_default=True, help="Hosts at once."
-)
+@junit_option
+@parallel_option
 @click.option("--speed", is_flag=True, help="Also time a small CNN and LSTM, GPU against CPU.")
 def verify(
     path: Path,
@@ -40,26 +38,27 @@ def verify(
 ) -> None:
     """Run each role's testinfra checks on the hosts. Exits 1 if one fails."""
     found = verify_hosts(load_hosts(path, limits), parallel, speed)
+    ok = all(report.ok for report in found)
     if junit:
-        junit.write(reports.as_junit(found))
+        junit.write(as_junit("rocmfleet verify", {own.host.name: own.results for own in found}))
     if as_json:
-        print_json(reports.as_json(found))
+        print_json({"ok": ok, "hosts": {own.host.name: own.as_json() for own in found}})
     else:
         _print(found)
-    sys.exit(0 if all(report.ok for report in found) else 1)
+    sys.exit(0 if ok else 1)
 
 
 def _print(found: list[Report]) -> None:
     headings = ("Host", "OS", "GPUs", "ROCm", "Driver", "Passed", "Failed", "Skipped")
     print_table(headings, map(_row, found))
     for report in found:
-        for result in report.having("failed"):
+        for result in having(report.results, "failed"):
             click.echo(
                 f"{click.style('failed', 'red')} {report.host.name} {result.name}: {result.message}"
             )
-        for result in (result for result in report.having("passed") if result.message):
+        for result in (result for result in having(report.results, "passed") if result.message):
             click.echo(f"{report.host.name} {result.name}: {result.message}")
-    skipped = [result for report in found for result in report.having("skipped")]
+    skipped = [result for report in found for result in having(report.results, "skipped")]
     if skipped:
         names = ", ".join(dict.fromkeys(result.name for result in skipped))
         click.echo(f"\nSkipped, so not proved: {names}.\nEach {skipped[0].message}.")
@@ -79,5 +78,5 @@ def _row(report: Report) -> list[str | Text]:
     return [
         Text(report.host.name, "green" if report.ok else "red"),
         *about,
-        *(str(len(report.having(status))) for status in ("passed", "failed", "skipped")),
+        *(str(len(having(report.results, status))) for status in ("passed", "failed", "skipped")),
     ]

@@ -1,7 +1,7 @@
 """A testinfra host over a fabric connection."""
 
-import io
 import shlex
+from contextlib import suppress
 from typing import Any
 
 import fabric
@@ -16,6 +16,18 @@ from rocmfleet.inventory.hosts import HostEntry
 
 # The longest check compiles a HIP program.
 COMMAND_DEADLINE = 300
+
+
+class _Runner(fabric.Remote):  # type: ignore[misc]
+    """Sends the input whole, then ends it. fabric's own way races a command that exits early."""
+
+    typed = ""
+
+    def start(self, *arguments: Any, **options: Any) -> None:
+        super().start(*arguments, **options)
+        with suppress(OSError):
+            self.channel.sendall(self.typed.encode())
+            self.channel.shutdown_write()
 
 
 class FabricBackend(BaseBackend):  # type: ignore[misc]
@@ -42,17 +54,17 @@ class FabricBackend(BaseBackend):  # type: ignore[misc]
 
     def run(self, command: str, *args: str, deadline: int = COMMAND_DEADLINE, **_: Any) -> Any:
         line = self.get_command(command, *args)
-        secret = self._password and line.startswith("sudo -k -S ")
+        runner = _Runner(context=self._connection, inline_env=True)
+        runner.typed = f"{self._password}\n" if self._password and "sudo -k -S " in line else ""
         try:
             if not self._connection.is_connected:
                 raise EOFError("closed")
-            result = self._connection.run(
+            result = runner.run(
                 shlex.join(["sh", "-c", line]),
                 hide=True,
                 warn=True,
                 timeout=deadline,
-                in_stream=io.StringIO(f"{self._password}\n") if secret else False,
-                echo_stdin=False,
+                in_stream=False,
             )
         except CommandTimedOut:
             raise Failure(f"no answer in {deadline} s") from None

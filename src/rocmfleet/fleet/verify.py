@@ -4,33 +4,22 @@ import importlib
 import pkgutil
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from importlib.util import find_spec
-from typing import Literal
+from typing import Any
 
-from rocmfleet import probe
-from rocmfleet.catalog import load_catalog
 from rocmfleet.checks import Check, Host, NotInstalled
 from rocmfleet.errors import Failure
 from rocmfleet.fleet.connection import open_host
+from rocmfleet.fleet.results import Result, Status, having
+from rocmfleet.fleet.survey import in_parallel, survey
 from rocmfleet.inventory.hosts import HostEntry
 from rocmfleet.plan import Plan
-from rocmfleet.resolve import resolve
 from rocmfleet.shell import printable
 
-Status = Literal["passed", "failed", "skipped"]
 NO_GPU = "needs a real GPU, and a sandbox host has none"
 ROLES = "rocmfleet.roles"
-
-
-@dataclass(frozen=True)
-class Result:
-    name: str
-    status: Status
-    message: str = ""
-    seconds: float = 0
 
 
 @dataclass
@@ -39,23 +28,28 @@ class Report:
     plan: Plan | None = None
     results: list[Result] = field(default_factory=list)
 
-    def having(self, status: Status) -> list[Result]:
-        return [result for result in self.results if result.status == status]
-
     @property
     def ok(self) -> bool:
-        return not self.having("failed")
+        return not having(self.results, "failed")
+
+    def as_json(self) -> dict[str, Any]:
+        plan = self.plan
+        return {
+            "ok": self.ok,
+            "sandbox": self.host.is_sandbox,
+            "release": plan.target.release.version if plan else None,
+            "driver": plan.target.driver_name if plan else None,
+            "gfx": plan.target.gfx if plan else [],
+            "checks": [result.as_json() for result in self.results],
+            "findings": [asdict(found) for found in plan.findings] if plan else [],
+        }
 
 
 def verify(hosts: list[HostEntry], parallel: int, speed: bool = False) -> list[Report]:
     if not __debug__:
         raise Failure("Python is ignoring asserts, so no check could fail. Unset PYTHONOPTIMIZE.")
     checks = {name: check for name, check in discover_checks() if speed or not check.timed}
-    pool = ThreadPoolExecutor(parallel)
-    try:
-        return list(pool.map(lambda entry: _verify_host(entry, checks), hosts))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    return in_parallel(lambda entry: _verify_host(entry, checks), hosts, parallel)
 
 
 def discover_checks() -> Iterator[tuple[str, Check]]:
@@ -81,22 +75,10 @@ def _verify_host(entry: HostEntry, checks: dict[str, Check]) -> Report:
 
 
 def _plan(host: Host, report: Report) -> Plan | None:
-    settings = report.host.settings
-    request = probe.Probe(settings)
-    with host.sudo():
-        answer = host.run(request.command, deadline=probe.DEADLINE)
-    if answer.rc:
-        raise Failure(f"the probe failed: {answer.stderr.strip()[-300:]}")
-    state = request.read(answer.stdout)
-    resolution = resolve(settings, state, load_catalog(settings.catalog))
-    # Being busy only stops a change; what that change would mend, the checks report.
-    refusals = [str(found) for found in resolution.refusals if found.code != "gpu-busy"]
-    report.results.append(
-        Result("settings", "failed" if refusals else "passed", " ".join(refusals))
-    )
-    if not resolution.target:
-        return None
-    return Plan(settings, state, resolution.target, resolution.changes, resolution.findings)
+    found = survey(host, report.host.settings)
+    refusals = printable(" ".join(map(str, found.lasting_refusals)))
+    report.results.append(Result("settings", "failed" if refusals else "passed", refusals))
+    return found.plan
 
 
 def _run(name: str, check: Check, host: Host, plan: Plan, sandbox: bool) -> list[Result]:

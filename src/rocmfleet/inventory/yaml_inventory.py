@@ -187,8 +187,8 @@ def _settle_host(inventory: Inventory, host: str) -> None:
     data = inventory.merged(host)
     settings = read_settings(data, lambda key: f"{data.places[key]}: {key}")
     if "sandbox" in data:
-        spec = records.read_spec(data["sandbox"], data.places["sandbox"])
-        if settings.containers and not spec.docker:
+        spec = records.read_spec(data["sandbox"], data.places["sandbox"], inventory.path.parent)
+        if settings.containers and not (spec.docker or spec.engine == "vm"):
             raise InputError(
                 f"{data.places['sandbox']}: Docker cannot run in this sandbox host. Add "
                 "`docker: true` to `sandbox`, which makes its container a privileged one."

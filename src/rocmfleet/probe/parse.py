@@ -7,6 +7,7 @@ from packaging.utils import canonicalize_name
 
 from rocmfleet import paths
 from rocmfleet.ledger import Ledger
+from rocmfleet.openpgp import valid_keys
 from rocmfleet.probe import grub
 from rocmfleet.probe.state import Device, HostState, Library, Module, Package
 from rocmfleet.shell import printable
@@ -87,7 +88,7 @@ def parse(sections: Sections) -> HostState:
         sysctl={key: " ".join(text.split()) for key, text in sections.each("sysctl").items()},
         packages=_packages(sections),
         files=files,
-        keyrings={path: _valid_keys(text) for path, text in sections.each("keyring").items()},
+        keyrings={path: valid_keys(text) for path, text in sections.each("keyring").items()},
         links={row[0]: row[1] for row in sections.rows("links")},
         loader_prefixes=frozenset(path.rstrip("/") for path in sections.text("loader").split()),
         libraries={
@@ -177,8 +178,3 @@ def _packages(sections: Sections) -> dict[str, Package]:
 def _distributions(listing: str) -> dict[str, str]:
     found = re.findall(r"/([^/-]+)-(\d[^/-]*)\.dist-info$", listing, re.MULTILINE)
     return {canonicalize_name(name): version for name, version in found}
-
-
-def _valid_keys(listing: str) -> frozenset[str]:
-    keys = re.findall(r"^pub:(\w?|-):.*\nfpr:+(\w+):", listing, re.MULTILINE)
-    return frozenset(fingerprint for validity, fingerprint in keys if validity not in ("e", "r"))

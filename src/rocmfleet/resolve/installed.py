@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 
 from rocmfleet.catalog import Catalog
 from rocmfleet.catalog.model import Release
@@ -11,6 +12,25 @@ from rocmfleet.versions import numbers
 
 DKMS_PACKAGES = ("amdgpu-dkms", "rock-dkms")
 DRIVER_PACKAGES = (*DKMS_PACKAGES, "amdgpu-dkms-firmware", "rock-dkms-firmware", "rocm-dkms")
+
+
+@dataclass(frozen=True)
+class Installed:
+    """In the words of the settings that would ask for it."""
+
+    release: str | None = None
+    extra_releases: tuple[str, ...] = ()
+    # None for a DKMS driver whose release cannot be told.
+    driver: str | None = "inbox"
+
+
+def what_is_installed(state: HostState, catalog: Catalog) -> Installed:
+    main = default_release(state)
+    others = tuple(sorted(set(installed_releases(state)) - {main}))
+    known = installed_driver(state, catalog)
+    driver = (known.driver if known else None) if dkms_package(state) else "inbox"
+    from_os = state.ledger.value("release") == "distro" or state.has("libhsa-runtime64-1")
+    return Installed(main or ("distro" if from_os else None), others, driver)
 
 
 def installed_releases(state: HostState) -> dict[str, list[Package]]:

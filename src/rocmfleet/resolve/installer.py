@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+from rocmfleet.catalog import Catalog
 from rocmfleet.catalog.model import Release
 from rocmfleet.findings import Finding, refuse
+from rocmfleet.probe import HostState
 from rocmfleet.resolve.packages import driver_source, release_source
 from rocmfleet.resolve.request import Request
-from rocmfleet.resolve.target import Driver, Installer, Stack
+from rocmfleet.resolve.target import Driver, Installer, Stack, Target
+from rocmfleet.settings import Settings
 
 
 def eula_findings(request: Request) -> list[Finding]:
@@ -43,6 +46,16 @@ def installer_for(
         if proprietary
         else None,
     )
+
+
+def equivalent_run(
+    settings: Settings, state: HostState, catalog: Catalog, target: Target
+) -> Installer | None:
+    """The run of amdgpu-install that corresponds to a target, whichever method reached it."""
+    by_installer = settings.model_copy(update={"method": "amdgpu-install"})
+    request = Request(by_installer, state, catalog, target.cards)
+    run = installer_for(request, target.stacks[0], target.driver, [])
+    return run if run and run.arguments else None
 
 
 def _obstacle(release: Release, own: Release) -> str | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rocmfleet.catalog import Catalog
-from rocmfleet.catalog.model import Feature, Release, UseCase
+from rocmfleet.catalog.model import Feature, Release, UseCase, for_system
 from rocmfleet.probe import HostState
 from rocmfleet.requirements.translate import is_cuda_jax
 from rocmfleet.resolve.target import Card
@@ -59,13 +59,4 @@ class Request:
         return not feature or any(feature in row.provides for row in self.usecases.values())
 
     def fill(self, pattern: str) -> str:
-        """An address or suite from the catalogue, for this host's OS."""
-        version = self.state.os_version
-        values = {
-            "codename": self.state.codename,
-            "version": version,
-            "yymm": version.replace(".", ""),
-        }
-        for name, value in values.items():
-            pattern = pattern.replace(f"{{{name}}}", value)
-        return pattern
+        return for_system(pattern, self.state.codename, self.state.os_version)

@@ -4,14 +4,16 @@ import fcntl
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rocmfleet.errors import Failure
 from rocmfleet.local import cache_folder
-from rocmfleet.sandbox.tools import RUN_OPTIONS, podman, run
+from rocmfleet.sandbox.guest.facts import WORLD
+from rocmfleet.sandbox.tools import Say, podman, require_tools, run, run_once
 
 REPOSITORY = "localhost/rocmfleet-sandbox"
 GUEST = Path(__file__).with_name("guest")
@@ -21,6 +23,8 @@ BUILD_TOOLS = "gcc make libc6-dev dpkg-dev patch autoconf automake"
 # The compiler behind the stand-in's hipcc.
 CLANG = {"bullseye": "clang-13 lld-13 clang-tools-13", "bookworm": "clang-15 lld-15 clang-tools-15"}
 WORLD_SUITE = "bookworm"
+# Suites whose image this process has already found.
+_seen: set[str] = set()
 
 
 def _packages(suite: str) -> str:
@@ -31,24 +35,62 @@ def image_name(suite: str) -> str:
     return f"{REPOSITORY}:{suite}-{hashlib.sha256(_packages(suite).encode()).hexdigest()[:8]}"
 
 
-def ensure(suites: Iterable[str], say: Callable[[str], None]) -> Path:
-    """Build what is missing, and return the folder that the stand-in servers serve."""
+@contextmanager
+def building() -> Iterator[Path]:
+    """The cache, for one builder at a time. Each holds it only as long as its deadlines allow."""
     folder = cache_folder() / "sandbox"
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
-        # Another `sandbox up` holds this only for as long as its builds' deadlines allow.
         fcntl.flock(lock, fcntl.LOCK_EX)
-        world = folder / f"world-{_guest_digest()}"
-        needed = {*suites, *([] if world.exists() else [WORLD_SUITE])}
-        present = podman("images", "--format", "{{.Repository}}:{{.Tag}}").split()
-        if lacking := sorted(suite for suite in needed if image_name(suite) not in present):
+        yield folder
+
+
+def _present() -> list[str]:
+    return podman("images", "--format", "{{.Repository}}:{{.Tag}}").split()
+
+
+def debian_images(suites: Iterable[str], say: Say) -> None:
+    if not (wanted := set(suites) - _seen):
+        return
+    require_tools("podman", "runc", "slirp4netns", "mmdebstrap")
+    with building():
+        present = _present()
+        if lacking := sorted(suite for suite in wanted if image_name(suite) not in present):
             say(f"Building base images of Debian {', '.join(lacking)}. This takes minutes, once.")
             with ThreadPoolExecutor() as pool:
                 list(pool.map(_build_image, lacking))
-        if not world.exists():
-            say("Building the stand-in for AMD's servers.")
-            _build_world(world)
-    return world
+    _seen.update(wanted)
+
+
+def debian_image(suite: str, say: Say) -> str:
+    debian_images([suite], say)
+    return image_name(suite)
+
+
+def imported(archive: Path) -> str:
+    """The image of a root file system whose file name begins with its checksum."""
+    name = f"{REPOSITORY}:ubuntu-{archive.name.partition('-')[0]}"
+    with building():
+        if name not in _present():
+            podman("import", str(archive), name, deadline=900)
+    return name
+
+
+def world(say: Say) -> Path:
+    """The folder that the stand-in servers serve."""
+    folder = cache_folder() / "sandbox" / f"world-{_guest_digest()}"
+    if not folder.exists():
+        image = debian_image(WORLD_SUITE, say)
+        with building():
+            if not folder.exists():
+                say("Building the stand-in for AMD's servers.")
+                _build_world(folder, image)
+    return folder
+
+
+def copy_guest(folder: Path) -> Path:
+    shutil.copytree(GUEST, folder / "guest", ignore=shutil.ignore_patterns("__pycache__"))
+    return folder
 
 
 def remove_all() -> None:
@@ -95,21 +137,9 @@ def _guest_digest() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in _guest_files())).hexdigest()[:10]
 
 
-def _build_world(world: Path) -> None:
-    partial = world.with_name("partial")
+def _build_world(folder: Path, image: str) -> None:
+    partial = folder.with_name("partial")
     shutil.rmtree(partial, ignore_errors=True)
-    shutil.copytree(GUEST, partial / "guest", ignore=shutil.ignore_patterns("__pycache__"))
-    podman(
-        *("run", "--rm", *RUN_OPTIONS, "--volume", f"{partial}:/sandbox/world"),
-        *(
-            "--workdir",
-            "/sandbox/world",
-            image_name(WORLD_SUITE),
-            "python3",
-            "-B",
-            "-m",
-            "guest.build",
-        ),
-        deadline=1800,
-    )
-    partial.rename(world)
+    place = (f"--volume={copy_guest(partial)}:{WORLD}", f"--workdir={WORLD}")
+    run_once(*place, image, "python3", "-B", "-m", "guest.build")
+    partial.rename(folder)

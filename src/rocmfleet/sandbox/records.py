@@ -2,17 +2,18 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
 from rocmfleet.errors import InputError
 from rocmfleet.local import state_folder
 from rocmfleet.sandbox.guest.facts import KERNELS, SYSTEMS, USER
 
-__all__ = ["SYSTEMS", "SandboxHost", "host_data", "read_spec"]
+__all__ = ["SYSTEMS", "Origin", "SandboxHost", "folder_of", "host_data", "read_spec"]
 
 FORMAT = 1
 # Never resolves, so a host that is not started cannot be taken for a real one of the same name.
@@ -22,16 +23,32 @@ NOT_STARTED = "sandbox-host-not-started.invalid"
 class Spec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
-    os: str
+    os: str | None = None
     gpus: tuple[
         Annotated[str, StringConstraints(pattern=r"^1002:[0-9a-fA-F]{4}$", to_lower=True)], ...
     ] = ()
     kernel: str | None = None
     docker: bool = False
-    engine: Literal["container"] = "container"
+    engine: Literal["container", "vm"] = "container"
+    repositories: Literal["stand-in", "real"] = "stand-in"
+    image: str | None = None
+    secure_boot: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _an_image_is_a_real_vm(cls, given: Any) -> Any:
+        own_image = isinstance(given, dict) and given.get("image")
+        return {"engine": "vm", "repositories": "real", **given} if own_image else given
+
+    @property
+    def debian(self) -> str:
+        """What a host with the stand-in repositories really is."""
+        system = self.os or ""
+        dress = "as it is" if system.startswith("debian") else f"dressed as Ubuntu {system}"
+        return f"Debian {SYSTEMS[system].suite} {dress}"
 
 
-def read_spec(value: Any, place: str) -> Spec:
+def read_spec(value: Any, place: str, beside: Path) -> Spec:
     try:
         spec = Spec.model_validate(value)
     except ValidationError as error:
@@ -40,12 +57,38 @@ def read_spec(value: Any, place: str) -> Spec:
             f"{place}: {'.'.join(['sandbox', *map(str, problem['loc'])])}: {problem['msg']}. "
             'Write it as sandbox: {os: "22.04", gpus: ["1002:73bf"]}.'
         ) from None
-    for key, given, known in (("os", spec.os, list(SYSTEMS)), ("kernel", spec.kernel, KERNELS)):
-        if given is not None and given not in known:
-            raise InputError(
-                f"{place}: sandbox.{key}: {given} is not on offer. Use {', '.join(known)}."
-            )
+    if spec.image:
+        image = (beside / Path(spec.image).expanduser()).resolve()
+        spec = spec.model_copy(update={"image": str(image)})
+    for fault in _faults(spec):
+        raise InputError(f"{place}: sandbox.{fault}.")
     return spec
+
+
+def _faults(spec: Spec) -> Iterator[str]:
+    real, vm = spec.repositories == "real", spec.engine == "vm"
+    systems = [name for name in SYSTEMS if not (real and name.startswith("debian"))]
+    if not (spec.os or spec.image):
+        yield f"os: this is needed. Use {', '.join(systems)}"
+    for key, given, known in (("os", spec.os, systems), ("kernel", spec.kernel, KERNELS)):
+        if given is not None and given not in known:
+            yield f"{key}: {given} is not on offer. Use {', '.join(known)}"
+    if (vm or real) and spec.gpus:
+        yield "gpus: only a container with the stand-in has made-up GPUs. Name them in rocm_gpus"
+    if (vm or real) and spec.kernel:
+        yield "kernel: only a container with the stand-in has a made-up kernel. Remove the key"
+    for key in (key for key in ("image", "secure_boot") if getattr(spec, key) and not vm):
+        yield f"{key}: this needs a VM. Add `engine: vm`"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a new host is made from."""
+
+    image: str
+    about: str
+    # The stand-in servers' content. None with the real repositories.
+    world: Path | None
 
 
 @dataclass(frozen=True)
@@ -65,6 +108,19 @@ class SandboxHost:
         return self.sandbox_folder / "hosts" / self.name
 
     @property
+    def shared(self) -> Path:
+        """What the host itself is given."""
+        return self.folder / "guest"
+
+    @property
+    def hostname(self) -> str:
+        return self.name.replace(":", "-").replace("_", "-")[:63]
+
+    @property
+    def port(self) -> int:
+        return int((self.record() or {})["port"])
+
+    @property
     def container(self) -> str:
         return f"rocmfleet-{self.sandbox_folder.name}-{self.name.replace(':', '-')}"
 
@@ -78,14 +134,18 @@ class SandboxHost:
             raise InputError(f"{path}: written by a later rocmfleet. Upgrade this one.")
         return record
 
-    def save(self, port: int, signing_keys: list[str]) -> None:
-        record = {"format": FORMAT, "port": port, "signing_keys": signing_keys}
+    def save(self, port: int, signing_keys: list[str], about: str) -> None:
+        record = {"format": FORMAT, "port": port, "signing_keys": signing_keys, "about": about}
         (self.folder / "host.json").write_text(json.dumps(record | self.spec.model_dump()))
+
+
+def folder_of(inventory: Path) -> Path:
+    return state_folder() / hashlib.sha256(bytes(inventory.resolve())).hexdigest()[:10]
 
 
 def host_data(inventory: Path, name: str, spec: Spec) -> tuple[dict[str, Any], bool]:
     """What sends this one host's connections to its container, and whether that was started."""
-    folder = state_folder() / hashlib.sha256(bytes(inventory.resolve())).hexdigest()[:10]
+    folder = folder_of(inventory)
     host = SandboxHost(name, spec, folder)
     data: dict[str, Any] = {
         "sandbox": spec.model_dump(mode="json") | {"folder": str(folder)},
@@ -96,12 +156,13 @@ def host_data(inventory: Path, name: str, spec: Spec) -> tuple[dict[str, Any], b
     }
     if not (record := host.record()):
         return data, False
+    if record["signing_keys"]:
+        data["rocm_signing_keys"] = record["signing_keys"]
     return data | {
         "ssh_hostname": "127.0.0.1",
         "ssh_port": record["port"],
         "ssh_key": str(host.folder / "user_key"),
         "ssh_known_hosts_file": str(host.folder / "known_hosts"),
         "ssh_strict_host_key_checking": "yes",
-        "rocm_signing_keys": record["signing_keys"],
         "rocm_cache": str(folder / "cache"),
     }, True

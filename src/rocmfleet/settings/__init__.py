@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from rocmfleet.catalog import load_catalog
 from rocmfleet.errors import InputError, masked, suggestion
@@ -95,6 +95,11 @@ class Settings(BaseModel):
         (),
         description="GPUs to install for besides those detected, as on a host that has none: gfx "
         "names, PCI ids or product names.",
+    )
+    os: Annotated[str, BeforeValidator(str)] | None = Field(
+        None,
+        description="The host's OS, such as `24.04`. With `rocm_gpus`, it lets `rehearse --clean` "
+        "work without contacting the host.",
     )
     rebuild: Annotated[tuple[Name, ...], words] = Field(
         ("auto",),
@@ -211,11 +216,15 @@ def read_settings(data: Mapping[str, Any], place: Callable[[str], str] = str) ->
 
 def _check_against_catalog(settings: Settings, place: Callable[[str], str]) -> None:
     catalog = load_catalog(settings.catalog)
-    for gpu in settings.gpus:
+    lookups: list[tuple[str, Callable[[str], object], str]] = [
+        *(("rocm_gpus", catalog.find_gpu, gpu) for gpu in settings.gpus),
+        *(("rocm_os", catalog.system, name) for name in filter(None, [settings.os])),
+    ]
+    for key, look_up, text in lookups:
         try:
-            catalog.find_gpu(gpu)
+            look_up(text)
         except InputError as error:
-            raise InputError(f"{place('rocm_gpus')}: {error}") from None
+            raise InputError(f"{place(key)}: {error}") from None
     named = {
         "rebuild": set(settings.rebuild) - {"auto"},
         "rebuild_sources": settings.rebuild_sources,

@@ -46,6 +46,14 @@ def power_on(gpus: list[str]) -> None:
         _load_driver(module, devices)
 
 
+def power_on_bare() -> None:
+    """No GPU is made up, and the machine's own are hidden. A reboot still gives a new boot id."""
+    for folder in ("/sys/bus", "/sys/class", "/sys/module"):
+        _mount("-t", "tmpfs", "-o", "mode=755", "sandbox", folder)
+    _write(PRIVATE / "boot_id", uuid.uuid4())
+    _mount("--bind", str(PRIVATE / "boot_id"), "/proc/sys/kernel/random/boot_id")
+
+
 def _blacklists_amdgpu(text: str) -> bool:
     return bool(re.search(r"^blacklist amdgpu$", text, re.MULTILINE))
 

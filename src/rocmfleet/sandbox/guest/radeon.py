@@ -14,6 +14,8 @@ from .facts import UBUNTU_VERSIONS, WORLD
 
 ROOT = WORLD / "www/repo.radeon.com"
 ORIGIN = "repo.radeon.com"
+# Not AMD's fault: a package that fails to configure, for seeing what a bad release does.
+SABOTAGED = ("6.4.0", "hsa-rocr")
 
 
 class Release(NamedTuple):
@@ -56,6 +58,7 @@ RELEASES = [
     Release("5.7.1", 98, "2.10.17", "0", "focal jammy", "5.7.1", "5.7.1/5.7.50701"),
     Release("6.2.4", 139, "3.1.1", "4.2.4", "focal jammy noble", "6.2.4", "6.2.4/6.2.60204"),
     Release("6.3.4", 76, "3.2.0", "4.3.0", "jammy noble", "6.3.4", "6.3.4/6.3.60304"),
+    Release("6.4.0", 0, "0", "0", "jammy noble", "6.4"),
     Release("6.4.1", 83, "3.3.0", "4.4.0", "jammy noble", "6.4.1", "6.4.1/6.4.60401"),
     Release("6.4.4", 0, "0", "0", "jammy noble", "6.4.4", "6.4.4/6.4.60404"),
     Release("7.1.1", 38, "4.1.0", "5.1.1", "jammy noble", "30.20.1", "7.1.1/7.1.1.70101"),
@@ -67,6 +70,7 @@ DRIVERS = {
     "5.7.1": Driver("6.2.4.50701", 1664922, 602, "focal jammy"),
     "6.2.4": Driver("6.8.5.60204", 2070768, 608, "focal jammy noble"),
     "6.3.4": Driver("6.10.5.60304", 0, 611, "jammy noble"),
+    "6.4": Driver("6.12.12.60400", 0, 611, "jammy noble"),
     "6.4.1": Driver("6.12.12.60401", 0, 611, "jammy noble"),
     "6.4.4": Driver("6.12.12.60404", 0, 611, "jammy noble"),
     "30.20.1": Driver("0.30200100", 0, 614, "jammy noble"),
@@ -177,6 +181,8 @@ def _rocm(release: Release, suite: str, suffix: str) -> list[Deb]:
             )
             # The highest release wins the link, whichever was installed last.
             scripts = alternatives({"rocm": ("/opt/rocm", prefix)}, int(release.stamp))
+        if (release.version, name) == SABOTAGED:
+            scripts = {"postinst": "#!/bin/sh\necho the sandbox breaks this on purpose\nexit 1\n"}
         debs.append(Deb(name + suffix, version(name), depends, files, scripts))
     return debs
 
