@@ -6,14 +6,18 @@ from rocmfleet.roles.driver import driver
 from rocmfleet.roles.environment import environment
 from rocmfleet.roles.frameworks import frameworks
 from rocmfleet.roles.kernel import kernel
+from rocmfleet.roles.network import network
 from rocmfleet.roles.packages import packages
 from rocmfleet.roles.reboot import reboot
 from rocmfleet.roles.rebuild import rebuild
+from rocmfleet.roles.repairs import repairs
 from rocmfleet.roles.repository import repository
 from rocmfleet.runner import run
 
 run(
+    network,
     repository,
+    repairs,
     packages,
     driver,
     rebuild,

@@ -6,6 +6,7 @@ from rocmfleet.roles.driver import driver
 from rocmfleet.roles.environment import environment
 from rocmfleet.roles.frameworks import frameworks
 from rocmfleet.roles.kernel import kernel
+from rocmfleet.roles.network import network
 from rocmfleet.roles.packages import packages
 from rocmfleet.roles.reboot import reboot
 from rocmfleet.roles.rebuild import rebuild
@@ -13,5 +14,5 @@ from rocmfleet.roles.records import records
 from rocmfleet.roles.repository import repository
 from rocmfleet.runner import run
 
-stack = (repository, packages, driver, rebuild, environment, access, kernel)
+stack = (repository, packages, driver, rebuild, environment, access, kernel, network)
 run(containers, frameworks, *stack, reboot, records, remove=True)

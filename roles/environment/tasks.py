@@ -5,10 +5,10 @@ import re
 from rocmfleet import paths
 from rocmfleet.ops import Script, Templates, own_file, role
 from rocmfleet.plan import Plan
+from rocmfleet.resolve.environment import without_our_block
 
 # What sshd gives a session where /etc/environment sets no PATH.
 DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-_BLOCK = re.compile(r"^# BEGIN rocmfleet.*?^# END rocmfleet\n?", re.MULTILINE | re.DOTALL)
 
 templates = Templates(__package__)
 select_release = Script(__package__, "select_release.sh")
@@ -22,8 +22,9 @@ def environment(plan: Plan) -> None:
     environment()
     """
     prefix, variables, folders = plan.target.prefix, session_variables(plan), _bin_folders(plan)
-    profile = templates.render("profile.sh.j2", variables=variables, folders=folders)
-    own_file(plan, "Set up login shells", paths.PROFILE, profile if variables else None)
+    cache = plan.settings.miopen_cache if plan.target.stacks else None
+    profile = templates.render("profile.sh.j2", variables=variables, folders=folders, cache=cache)
+    own_file(plan, "Set up login shells", paths.PROFILE, profile if variables or cache else None)
     own_file(
         plan, f"Set up other sessions in {paths.ENVIRONMENT}", paths.ENVIRONMENT, _pam_file(plan)
     )
@@ -60,7 +61,7 @@ def _bin_folders(plan: Plan) -> list[str]:
 def _pam_file(plan: Plan) -> str | None:
     """The admin's lines with our block after them. PAM expands no variable, so it repeats PATH."""
     current = plan.state.files.get(paths.ENVIRONMENT)
-    theirs, variables = _BLOCK.sub("", current or ""), session_variables(plan)
+    theirs, variables = without_our_block(current or ""), session_variables(plan)
     if not variables:
         return None if current is None else theirs
     if folders := _bin_folders(plan):

@@ -2,8 +2,6 @@
 
 import re
 
-from pyinfra.operations import server
-
 from rocmfleet import paths
 from rocmfleet.ops import Script, Templates, own_file, role
 from rocmfleet.plan import Plan
@@ -11,6 +9,7 @@ from rocmfleet.resolve.reboot import grub_outdated
 
 templates = Templates(__package__)
 hold = Script(__package__, "hold.sh")
+apply_sysctl = Script(__package__, "apply_sysctl.sh")
 update_grub = Script(__package__, "update_grub.sh")
 
 
@@ -37,7 +36,7 @@ def kernel(plan: Plan) -> None:
     sysctl = templates.render("sysctl.conf.j2", values=target.sysctl) if target.sysctl else None
     own_file(plan, f"Set {', '.join(target.sysctl)} at every boot", paths.SYSCTL, sysctl)
     if any(state.sysctl[key] != value for key, value in target.sysctl.items()):
-        server.shell(name="Apply the kernel parameters now", commands=[f"sysctl -p {paths.SYSCTL}"])
+        apply_sysctl.add("Apply the kernel parameters now", file=paths.SYSCTL)
 
 
 def meta_packages(plan: Plan) -> list[str]:

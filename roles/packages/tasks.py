@@ -2,7 +2,8 @@
 
 from rocmfleet.ops import Script, role
 from rocmfleet.plan import Plan
-from rocmfleet.resolve.installed import dkms_package, installed_releases
+from rocmfleet.resolve.changes import COMPILER
+from rocmfleet.resolve.installed import DRIVER_PACKAGES, dkms_package, installed_releases
 from rocmfleet.shell import Value
 
 note_choice = Script(__package__, "note_choice.sh")
@@ -21,7 +22,7 @@ def packages(plan: Plan) -> None:
         _note_choice(plan)
     leftovers = not target.stacks and state.ledger.rows("package")
     sweeps = bool(changes.removes or leftovers or state.ledger.rows("pending", "packages"))
-    if not (changes.installs or sweeps):
+    if not (changes.installs or changes.unfinished or sweeps):
         return
     installer = target.installer
     retired = {package.tree for package in changes.obsolete if package.tree}
@@ -30,6 +31,7 @@ def packages(plan: Plan) -> None:
         missing=changes.missing,
         installer_arguments=installer.arguments if installer and changes.missing else (),
         sweeps=sweeps,
+        compiler=COMPILER.pattern,
         swaps_driver=changes.swaps_driver,
         driver=target.driver_name,
         driver_package=target.driver.package if target.driver else "",
@@ -44,8 +46,15 @@ def packages(plan: Plan) -> None:
 
 def transaction(plan: Plan) -> dict[str, Value]:
     """The variables that ops/apt.sh reads."""
-    changes = plan.changes
+    changes, state = plan.changes, plan.state
+    amds = [package.name for packages in installed_releases(state).values() for package in packages]
     return {
+        "unfinished": bool(changes.unfinished),
+        "amds": [
+            name
+            for name in changes.unfinished
+            if name in amds or "amdgpu" in name or name in DRIVER_PACKAGES
+        ],
         "runs_installer": bool(plan.target.installer and changes.missing),
         "packages": plan.target.packages,
         "obsolete": [f"{package.name}={package.version}" for package in changes.obsolete],

@@ -4,7 +4,8 @@ from rocmfleet import paths
 from rocmfleet.checks import Host, check, output_of
 from rocmfleet.plan import Plan
 from rocmfleet.resolve.installed import installed_releases
-from rocmfleet.roles.repository.tasks import foreign_sources, own_pins
+from rocmfleet.resolve.upkeep import foreign_sources, stale_keys
+from rocmfleet.roles.repository.tasks import own_pins
 
 
 @check(when=lambda plan: plan.target.sources)
@@ -12,10 +13,9 @@ def sources(host: Host, plan: Plan) -> None:
     known = output_of(host, "apt-get indextargets --no-release-info --format '$(REPO_URI)'").split()
     for source in plan.target.sources:
         assert f"{source.url}/" in known, f"apt does not use {source.url}"
-    assert not (others := foreign_sources(plan)), f"other AMD sources are on in {', '.join(others)}"
-    for key in plan.target.keys:
-        held = plan.state.keyrings.get(key.keyring)
-        assert held and held <= set(key.fingerprints), f"{key.keyring} is not AMD's valid key alone"
+    others, stale = foreign_sources(plan.target, plan.state), stale_keys(plan.target, plan.state)
+    assert not others, f"other AMD sources are on in {', '.join(others)}"
+    assert not stale, f"{stale[0]} is not AMD's valid key alone"
 
 
 @check(when=lambda plan: plan.target.sources)

@@ -2,18 +2,20 @@
 
 import hashlib
 
-from pyinfra.operations import files
-
 from rocmfleet import paths
-from rocmfleet.aptsources import DISABLED, Source, amd_lines
-from rocmfleet.ops import Script, Templates, own_file, role
+from rocmfleet.aptsources import DISABLED, Source
+from rocmfleet.ops import Script, Templates, own_file, remove_file, role
 from rocmfleet.plan import Plan
+from rocmfleet.resolve.upkeep import (
+    INSTALLER_LISTS,
+    amd_entries,
+    foreign_sources,
+    source_files,
+    stale_keys,
+)
 from rocmfleet.roles.packages.tasks import transaction
 
-INSTALLER_LISTS = ("/etc/apt/sources.list.d/amdgpu.list", "/etc/apt/sources.list.d/rocm.list")
-
 templates = Templates(__package__)
-trust_key = Script(__package__, "trust_key.sh", deadline=1800, uses_apt=True)
 download = Script(__package__, "download.sh", deadline=6 * 3600, uses_apt=True)
 disable_sources = Script(__package__, "disable_sources.sh")
 restore_sources = Script(__package__, "restore_sources.sh")
@@ -28,15 +30,12 @@ def repository(plan: Plan) -> None:
     repository()
     """
     target, state = plan.target, plan.state
-    for key in sorted(target.keys, key=lambda key: key.keyring):
-        held = state.keyrings.get(key.keyring)
-        if not held or not held <= set(key.fingerprints):
-            name = f"Trust AMD's key from {key.url}"
-            trust_key.add(name, url=key.url, fingerprints=key.fingerprints, keyring=key.keyring)
-    sources, pins, foreign = own_sources(plan), own_pins(plan), foreign_sources(plan)
+    sources, pins, foreign = own_sources(plan), own_pins(plan), foreign_sources(target, state)
     new_installer = _needs_installer(plan)
     if (
         plan.changes.installs
+        or plan.changes.unfinished
+        or stale_keys(target, state)
         or new_installer
         or (sources and sources != state.files.get(paths.SOURCES))
     ):
@@ -44,7 +43,9 @@ def repository(plan: Plan) -> None:
     for path in sorted(foreign):
         name = f"Back up {path} and disable its AMD sources"
         digest = hashlib.sha256(state.files[path].encode("utf-8", "surrogateescape")).hexdigest()
-        disable_sources.add(name, file=path, numbers=foreign[path], digest=digest, mark=DISABLED)
+        disable_sources.add(
+            name, file=path, numbers=_words(foreign[path]), digest=digest, mark=DISABLED
+        )
     # Ours is written first: two entries for one address with different keys would stop apt.
     own_file(plan, f"Add the sources for {target}", paths.SOURCES, sources)
     own_file(plan, f"Pin {target}", paths.PINS, pins)
@@ -52,9 +53,9 @@ def repository(plan: Plan) -> None:
         url = target.installer.url
         install_installer.add(f"Install {url.rpartition('/')[2]}", url=url)
     for path in sorted(set(state.keyrings) - {key.keyring for key in target.keys}):
-        files.file(name=f"Remove {path}", path=path, present=False)
+        remove_file(path)
     if not target.stacks:
-        for path in sorted(path for path, text in _source_files(plan).items() if DISABLED in text):
+        for path in sorted(path for path, text in source_files(state).items() if DISABLED in text):
             restore_sources.add(f"Restore the sources in {path}", file=path, mark=DISABLED)
 
 
@@ -74,29 +75,8 @@ def own_pins(plan: Plan) -> str | None:
     return templates.render("pins.j2", hosts=hosts, stacks=target.stacks) if hosts else None
 
 
-def _source_files(plan: Plan) -> dict[str, str]:
-    return {
-        path: text
-        for path, text in plan.state.files.items()
-        if path.startswith("/etc/apt/sources.list") and path != paths.SOURCES
-    }
-
-
-def _amd_entries(plan: Plan) -> dict[str, str]:
-    found = {path: amd_lines(path, text) for path, text in _source_files(plan).items()}
-    return {path: " ".join(map(str, lines)) for path, lines in found.items() if lines}
-
-
-def foreign_sources(plan: Plan) -> dict[str, str]:
-    """Files that others wrote, with the lines in each that would compete with our sources."""
-    if not plan.target.stacks:
-        return {}
-    installers = plan.target.installer and "amdgpu-install" in plan.state.packages
-    return {
-        path: lines
-        for path, lines in _amd_entries(plan).items()
-        if not (installers and path in INSTALLER_LISTS)
-    }
+def _words(numbers: list[int]) -> str:
+    return " ".join(map(str, numbers))
 
 
 def _needs_installer(plan: Plan) -> bool:
@@ -104,19 +84,24 @@ def _needs_installer(plan: Plan) -> bool:
     return installer is not None and not (
         state.has("amdgpu-install")
         and state.ledger.value("installer") == installer.url
-        and set(INSTALLER_LISTS) <= set(_amd_entries(plan))
+        and set(INSTALLER_LISTS) <= set(amd_entries(plan.state))
     )
 
 
 def _download(plan: Plan, pins: str | None, new_installer: bool) -> None:
-    target, installer, others = plan.target, plan.target.installer, _amd_entries(plan)
+    target, installer, others = plan.target, plan.target.installer, amd_entries(plan.state)
     extra = [installer.proprietary] if installer and installer.proprietary else []
+    stale = [key for key in target.keys if key.keyring in stale_keys(target, plan.state)]
     download.add(
-        f"Download {target}",
+        f"Download {target}" + (", and trust AMD's key" if stale else ""),
+        keys=[" ".join([key.url, key.keyring, *key.fingerprints]) for key in stale],
+        addresses=[source.url for source in target.sources],
+        destination="/opt" if target.prefix else "/usr",
+        any_room="disk-space" in plan.settings.allow,
         sources=_list([*target.sources, *extra]) or "",
         pins=pins or "",
         other_files=list(others),
-        other_lines=list(others.values()),
+        other_lines=list(map(_words, others.values())),
         installer_url=installer.url if installer and new_installer else "",
         fingerprints=[fingerprint for key in target.keys for fingerprint in key.fingerprints],
         **transaction(plan),

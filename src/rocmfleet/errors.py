@@ -21,4 +21,6 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 def masked(text: str) -> str:
     """With no password or token left in any address."""
-    return re.sub(r"(://\S*?\?)\S+", r"\1****", re.sub(r"://[^/\s]*@", "://****@", text))
+    return re.sub(
+        r"(://\S*?\?)\S+", r"\1****", re.sub(r"://[^/\s]*@|://[^/\s]*:\D\S*@", "://****@", text)
+    )

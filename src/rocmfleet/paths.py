@@ -12,6 +12,12 @@ GRUB = "/etc/default/grub.d/zz-rocmfleet.cfg"
 SYSCTL = "/etc/sysctl.d/99-zz-rocmfleet.conf"
 # Under /run, so that any reboot clears it.
 REBOOT_DUE = "/run/rocmfleet/reboot-due"
+STEP_LOCK = "/run/rocmfleet/lock"
+HOLDER = "/run/rocmfleet/holder"
+# Seconds for which a deploy that has gone silent keeps its hold.
+LEASE = 120
+CA = "/usr/local/share/ca-certificates/rocmfleet.crt"
+PROXY = "/etc/rocmfleet/proxy"
 KEYRINGS = "/etc/apt/keyrings/rocmfleet-"
 ENVIRONMENTS = "/opt/rocm-envs"
 PROJECTS = "/opt/rocm-projects"
@@ -23,4 +29,4 @@ SERVICES = "/etc/systemd/system/rocmfleet-"
 # Shared with the admin: only a marked block in it is ours.
 ENVIRONMENT = "/etc/environment"
 
-TEXT_FILES = (LEDGER, PINS, PROFILE, LOADER, UDEV, GRUB, SYSCTL, REBOOT_DUE, ENVIRONMENT)
+TEXT_FILES = (LEDGER, PINS, PROFILE, LOADER, UDEV, GRUB, SYSCTL, REBOOT_DUE, CA, ENVIRONMENT)

@@ -1,15 +1,18 @@
 """Release, driver and kernel numbers."""
 
 import re
+from functools import cache
 
 from debian.debian_support import Version as DebianVersion
 from packaging.version import Version
 
 
+@cache
 def numbers(version: str) -> tuple[int, ...]:
     return Version(version).release
 
 
+@cache
 def series(version: str) -> str:
     """'6.2' for '6.2.4', and '6.8' for the kernel '6.8.0-41-generic'."""
     match = re.match(r"\d+\.\d+", version)

@@ -11,6 +11,7 @@ from rocmfleet.errors import InputError
 MAX_BYTES = 20_000_000
 MAX_DEPTH = 100
 MAX_VALUES = 2_000_000
+NO_VAULT = "Ansible Vault is not supported. Use an inventory whose variables are not encrypted."
 _MERGE = "tag:yaml.org,2002:merge"
 
 
@@ -21,6 +22,10 @@ class Mapping(dict[str, Any]):
         super().__init__()
         self.places: dict[str, str] = {}
 
+    def take(self, other: "Mapping") -> None:
+        self.update(other)
+        self.places.update(other.places)
+
 
 def read_text(path: Path) -> str:
     """Decode UTF-8, or UTF-16 with a byte order mark, as Windows editors save it."""
@@ -29,11 +34,14 @@ def read_text(path: Path) -> str:
             raise InputError(f"{path}: larger than {MAX_BYTES // 10**6} MB. Split it.")
         raw = path.read_bytes()
         wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return raw.decode("utf-16" if wide else "utf-8-sig")
+        text = raw.decode("utf-16" if wide else "utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
     except UnicodeError:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
+    if text.startswith("$ANSIBLE_VAULT"):
+        raise InputError(f"{path}: {NO_VAULT}")
+    return text
 
 
 def load_file(path: Path) -> Any:
@@ -79,7 +87,9 @@ class _Builder:
         self.built += 1
         if depth > MAX_DEPTH or self.built > MAX_VALUES:
             raise InputError(f"{self.place(node)}: aliases expand too far. Use fewer of them.")
-        if not node.tag.startswith("tag:yaml.org,2002:"):
+        if node.tag.startswith("!vault"):
+            raise InputError(f"{self.place(node)}: {NO_VAULT}")
+        if not node.tag.startswith(("tag:yaml.org,2002:", "!unsafe")):
             raise InputError(
                 f"{self.place(node)}: the tag {node.tag} is not supported. Write the value itself."
             )

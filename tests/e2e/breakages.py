@@ -93,7 +93,7 @@ CONTAINERS = [
         "docker tag rocmfleet/course:current kept; docker tag rocmfleet/course:base rocmfleet/course:current",
         "docker tag kept rocmfleet/course:current; docker rmi kept",
     ),
-    ("containers.device_access", "cannot open", *edited(LAUNCHER, f"sed -i /group-add/d {LAUNCHER}")),
+    ("containers.device_access", "cannot open", *edited(LAUNCHER, f"sed -i s/group-add=/env=G/ {LAUNCHER}")),
     ("containers.rocm_build", "not a ROCm build", *edited(LAUNCHER, f"echo hip=None >/root/no_hip.py; sed -i 's|--init|{NO_HIP}|' {LAUNCHER}")),
     ("containers.services", "is down", *(f"systemctl {verb} rocmfleet-course" for verb in ("stop", "start"))),
 ]  # fmt: skip

@@ -24,6 +24,7 @@ RX570, MI25, RX6900, RX6700, MI300X = (
     "1002:73df",
     "1002:74a1",
 )
+QUICK = {"release": "6.2.4", "driver": "inbox", "usecases": ["lrt"]}
 # Everything that a deploy could change, but for logs, caches and apt's lists.
 SNAPSHOT = r"""
 dpkg-query -W -f '${db:Status-Abbrev} ${Package} ${Version}\n'; dpkg-divert --list; apt-mark showhold
@@ -39,7 +40,7 @@ ls /etc/alternatives; id ops; cut -d: -f1 /etc/passwd
 # get only that. The lab as it ships keeps it all. A new index at Debian only brings the rest back.
 NEEDED = (
     "dkms gnupg git cmake g++ gfortran dialog acl rocminfo libmsgpack-dev docker.io libatomic1 "
-    "libquadmath0 linux-{image,headers}-cloud-amd64 python3-{venv,pip,yaml}"
+    "libquadmath0 libpam-tmpdir libnss-extrausers linux-{image,headers}-cloud-amd64 python3-{venv,pip,yaml}"
 )
 SHORT_INDEX = f"""
 apt-cache depends --recurse --important {NEEDED} $(dpkg-query -W -f '${{Package}} ') | grep -v '^ ' |
@@ -75,7 +76,7 @@ class Lab:
         self.folder = folder
         self.programs = programs or Path(sys.executable).parent
         self.env = os.environ | {"XDG_STATE_HOME": str(folder / "state"), "PYINFRA_PROGRESS": "off"}
-        self.hosts, self.inventory, self.as_real = {}, INVENTORY, set()
+        self.hosts, self.inventory, self.as_real = {}, INVENTORY, None
 
     def lay_out(self, hosts):
         """With no hosts, it is the lab that `init` lays out."""
@@ -137,18 +138,18 @@ class Lab:
         answer = self.run("rocmfleet", "verify", inventory, "--json", *options, status=status)
         return json.loads(answer.stdout)["hosts"]
 
+    def as_a_real_host(self, name, ssh=True):
+        data = self.data(name)
+        own = {key: data[key] for key in data if ssh and key.startswith("ssh_")}
+        own |= {key: value for key, value in self.hosts.get(name, data).items() if key != "sandbox"}
+        return own | {"rocm_signing_keys": data["rocm_signing_keys"]}
+
     def verify_as_real(self, name, *options):
         """With no sandbox key, so that the GPU checks run too. Some then always fail."""
-        if (name, repr(self.hosts)) not in self.as_real:
-            data = self.data(name)
-            own = {key: data[key] for key in data if key.startswith("ssh_")}
-            own |= {
-                key: value for key, value in self.hosts.get(name, data).items() if key != "sandbox"
-            }
+        if self.as_real != (name, repr(self.hosts)):
+            self.as_real, hosts = (name, repr(self.hosts)), {name: self.as_a_real_host(name)}
             (self.folder / "real").mkdir(exist_ok=True)
-            own["rocm_signing_keys"] = data["rocm_signing_keys"]
-            (self.folder / "real/hosts.yaml").write_text(yaml.dump({"all": {"hosts": {name: own}}}))
-            self.as_real = {(name, repr(self.hosts))}
+            (self.folder / "real/hosts.yaml").write_text(yaml.dump({"all": {"hosts": hosts}}))
         return self.verify(*options, inventory="real/hosts.yaml", status=1)[name]
 
     def failures_while(self, name, damage, repair):
@@ -197,6 +198,28 @@ class Lab:
             "ops@127.0.0.1",
         ]
         return output_of(*ssh, shlex.join(["sudo", *shell]), check=check, typed=typed)
+
+    def audit(self, *options, status=1):
+        answer = self.run("rocmfleet", "audit", self.inventory, "--json", *options, status=status)
+        return json.loads(answer.stdout)["hosts"]
+
+    def commands_run(self, name):
+        return int(
+            self.sh(name, "journalctl --sync; journalctl -b | grep -c 'Starting session' || true")
+        )
+
+    def install_package(self, name, package, postinst="true", dpkg="--install"):
+        control = rf"Package: {package}\nVersion: 1\nArchitecture: all\nMaintainer: site\nDescription: x\n"
+        self.sh(
+            name,
+            f"mkdir -p /tmp/{package}/DEBIAN; cd /tmp/{package}/DEBIAN; printf '{control}' >control",
+        )
+        self.sh(
+            name,
+            f"install /dev/stdin /tmp/{package}/DEBIAN/postinst",
+            typed=f"#!/bin/sh\n{postinst}\n",
+        )
+        self.sh(name, f"dpkg-deb -b /tmp/{package}; dpkg {dpkg} /tmp/{package}.deb || true")
 
     def rehearse(self, *options, status=0):
         answer = self.run(
@@ -271,3 +294,7 @@ def failures(report):
 
 def steps(kind):
     return {step["name"]: step["status"] for step in kind["steps"]}
+
+
+def codes(report):
+    return {finding["code"] for finding in report["findings"]}

@@ -53,13 +53,19 @@ def test_verify_passes_and_skips_what_needs_a_gpu(lab):
 
 
 def test_second_run_changes_nothing_and_costs_one_command_a_host(lab):
-    def commands(name):
-        return int(lab.sh(name, "journalctl --sync; journalctl -b | grep -c 'Starting session'"))
-
-    before = {name: (lab.snapshot(name), commands(name) + 1) for name in HOSTS}
+    before = {name: (lab.snapshot(name), lab.commands_run(name) + 1) for name in HOSTS}
     log = lab.deploy()
-    assert {name: (lab.snapshot(name), commands(name)) for name in HOSTS} == before
+    assert {name: (lab.snapshot(name), lab.commands_run(name)) for name in HOSTS} == before
     assert log.count("unchanged") == len(HOSTS)
+
+
+def test_an_audit_finds_no_drift_and_costs_one_command_a_host(lab):
+    before = {name: lab.commands_run(name) + 1 for name in HOSTS}
+    hosts = lab.audit(status=0)
+    assert {name: lab.commands_run(name) for name in HOSTS} == before
+    assert hosts["navi"]["releases"] == ["5.7.1", "6.2.4"]
+    assert hosts["vega"]["environments"]["torch"]["torch"] == "1.11.0+rocm4.5.2"
+    assert (len(hosts["instinct"]["gpus"]), hosts["stock"]["driver"]["loaded"]) == (8, "inbox")
 
 
 def test_each_host_rebooted_once_unless_its_driver_stayed(lab):

@@ -45,7 +45,9 @@ def test_the_course_has_its_notebooks_and_a_rocm_torch(lab, name, python):
 def test_the_service_has_the_gpu_and_no_privilege(lab):
     found = service(lab)["HostConfig"]
     assert {device["PathOnHost"] for device in found["Devices"]} == {"/dev/kfd", "/dev/dri"}
-    assert found["GroupAdd"] == lab.sh(BOX, "getent group video render | cut -d: -f3").split()
+    assert set(found["GroupAdd"]) == set(
+        lab.sh(BOX, "getent group video render | cut -d: -f3").split()
+    )
     assert (found["IpcMode"], found["Privileged"], found["CapAdd"]) == ("host", False, None)
     assert found["PortBindings"] == {"8888/tcp": [{"HostIp": "127.0.0.1", "HostPort": "8888"}]}
     assert service(lab)["Config"]["User"] == lab.sh(BOX, "echo $(id -u ops):$(id -g ops)")

@@ -2,11 +2,11 @@
 
 import json
 import signal
+import subprocess
 
 import pytest
-from labs import INVENTORY, MI25, failures, host, podman, wait_until
+from labs import INVENTORY, MI25, QUICK, Lab, codes, failures, host, podman, statuses, wait_until
 
-QUICK = {"release": "6.2.4", "driver": "inbox", "usecases": ["lrt"]}
 # dpkg waits, in mid-install, for as long as the test leaves the file there.
 STALL = """touch /stall
 echo 'DPkg::Pre-Invoke {"touch /stalled; while [ -e /stall ]; do sleep 0.2; done";};' \
@@ -58,12 +58,45 @@ def test_an_interrupt_exits_non_zero_and_the_next_run_converges(pair):
     process, _ = pair.deploy_in_background("--limit", "a")
     try:
         wait_until(lambda: pair.sh("a", "ls /stalled", check=False) == "/stalled")
+        said = pair.deploy("--limit", "a", status=1)
+        assert f"(pid {process.pid}) since" in said
+        assert "[host-locked]" in said
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     finally:
         process.kill()
     pair.sh("a", "rm /stall")
     pair.converge()
+
+
+def test_a_plan_that_another_deploy_has_overtaken_is_not_applied(pair):
+    pair.sh("a", "rm /etc/profile.d/rocmfleet.sh")
+    command = [pair.programs / "pyinfra", INVENTORY, "deploy/rocm.py", "--limit", "a"]
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=pair.folder, env=pair.env, **pipes) as slow:
+        next(line for line in slow.stderr if "Set up login shells" in line)
+        pair.deploy("--limit", "a")
+        said = slow.communicate("\n", timeout=120)[1]
+    assert (slow.returncode, "[host-locked]" in said) == (1, True)
+
+
+def test_a_jump_host_in_ssh_config_serves_every_command(pair):
+    data, home = pair.data("a"), pair.folder / "home"
+    (home / ".ssh").mkdir(parents=True)
+    (home / ".ssh/config").write_text(
+        f"Host *\n User ops\n IdentityFile {data['ssh_key']}\n StrictHostKeyChecking accept-new\n"
+        f"Host door\n HostName 127.0.0.1\n Port {data['ssh_port']}\n"
+        "Host inner.invalid\n ProxyJump door\n"
+    )
+    pair.sh("a", "echo 127.0.0.1 inner.invalid >>/etc/hosts; rm /opt/rocm")
+    behind = Lab(pair.folder / "behind")
+    behind.folder.mkdir()
+    behind.lay_out({"inner.invalid": pair.as_a_real_host("a", ssh=False)}).env["HOME"] = str(home)
+    assert behind.audit()["inner.invalid"]["drift"] == [
+        "Point /opt/rocm and the loader at /opt/rocm-6.2.4"
+    ]
+    behind.deploy()
+    assert statuses(behind.verify()["inner.invalid"])["environment.opt_rocm"] == "passed"
 
 
 def test_an_exception_or_a_failed_operation_on_one_host_spares_the_other(pair):
@@ -110,17 +143,21 @@ def test_a_sudo_password_works_and_reaches_no_output(pair):
     assert (
         "password is required" in failures(pair.verify("--limit", "b", status=1)["b"])["connection"]
     )
+    unprivileged = pair.audit("--limit", "b")["b"]
+    assert ("not-root" in codes(unprivileged), unprivileged["release"]) == (True, "6.2.4")
     pair.hosts["b"]["ansible_become_password"] = secret
     pair.set("b")
     output = (
         pair.converge("--limit", "b")
         + pair.run("rocmfleet", "inventory", INVENTORY, "--json").stdout
     )
+    assert "not-root" not in codes(pair.audit("--limit", "b", status=0)["b"])
     assert "ecret" not in output + pair.sh("b", "cat /var/log/rocmfleet.log")
 
 
-def test_a_changed_host_key_is_refused_by_deploy_and_verify(pair):
+def test_a_changed_host_key_is_refused_by_every_command(pair):
     key = "/etc/ssh/ssh_host_ed25519_key"
     pair.sh("a", f"rm {key}; ssh-keygen -q -t ed25519 -N '' -f {key}; systemctl restart ssh")
     assert "does not match" in pair.deploy("--limit", "a", status=1)
     assert "does not match" in failures(pair.verify("--limit", "a", status=1)["a"])["connection"]
+    assert "does not match" in pair.audit("--limit", "a")["a"]["findings"][0]["message"]

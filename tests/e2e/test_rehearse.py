@@ -6,12 +6,10 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from labs import MI25, host, output_of, podman, steps, wait_until
+from labs import MI25, QUICK, host, output_of, podman, steps, wait_until
 from servers import Signer, serving
 
 from rocmfleet.sandbox import images
-
-QUICK = {"release": "6.2.4", "driver": "inbox", "usecases": ["lrt"]}
 
 
 def test_one_twin_stands_for_hosts_alike_and_clean_needs_none_of_them(site):

@@ -2,6 +2,8 @@
 
 from rocmfleet.catalog import load_catalog
 from rocmfleet.ledger import Ledger
+from rocmfleet.probe.parse import parse
+from rocmfleet.probe.sections import Sections
 from rocmfleet.probe.state import Device, HostState, Module, Package
 from rocmfleet.resolve import resolve
 from rocmfleet.settings import read_settings
@@ -33,6 +35,13 @@ def state(os="22.04", gpus=(RX6900,), kernel=None, packages=(), ledger="", modul
         "user_groups": {"ops": frozenset()},
     }
     return HostState(system.id, system.version, codename, **fields | rest)
+
+
+def probed(sections):
+    """An Ubuntu 24.04 whose probe printed these sections."""
+    system = {"file /etc/os-release": "ID=ubuntu\nVERSION_ID=24.04\nVERSION_CODENAME=noble"}
+    sections = system | {"uname": "6.8.0-41-generic x86_64", "boot": "id\nro quiet"} | sections
+    return parse(Sections("".join(f"\nM {name}\n{text}" for name, text in sections.items()), "M"))
 
 
 def decide(host, **settings):

@@ -133,7 +133,7 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
         ("all:\n  hosts:\n    a[9:1]:\n", "not a range"),
         ("all:\n  hosts:\n    '@local':\n", "cannot name a host"),
         ("all:\n  hosts:\n    a: {ansible_port: ssh}\n", "no port"),
-        ("all:\n  hosts:\n    a: {ansible_password: !vault x}\n", "!vault is not supported"),
+        ("all:\n  hosts:\n    a: {ansible_password: !vault x}\n", "Vault is not supported"),
         ("all:\n  hosts:\n    a: {rocm_release: '{{ x }}'}\n", "templates are not supported"),
         ("all:\n  hosts:\n    a: {sandbox: {os: '19.10'}}\n", "not on offer"),
         ("a: {hosts: {x: }, children: {b: }}\nb: {children: {a: }}\n", "hold each other"),

@@ -3,20 +3,19 @@
 import subprocess
 
 import pytest
+from hosts import probed
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rocmfleet.aptsources import amd_lines
 from rocmfleet.errors import Failure
 from rocmfleet.probe import Probe, grub
-from rocmfleet.probe.parse import Sections, parse
 from rocmfleet.settings import Settings
 from rocmfleet.shell import with_variables
 
 
 def read(**sections):
-    sections = {"uname": "6.8.0-41-generic x86_64", "boot": "id\nro quiet"} | sections
-    return parse(Sections("".join(f"\nM {name}\n{text}" for name, text in sections.items()), "M"))
+    return probed(sections)
 
 
 def test_only_gpus_of_this_host_count():

@@ -11,8 +11,12 @@ else
     built=$(docker image inspect --format '{{index .Config.Labels "rocmfleet.inputs"}}' "$current" 2>/dev/null || true)
     if [ "$built" != "$inputs" ]; then
         printf '%s\n' scratch commits >"$STAGE/.dockerignore"
+        # Docker takes these values from the environment, and keeps a proxy's out of the image.
+        passed=()
+        for entry in "${network[@]}"; do passed+=("--build-arg=${entry%%=*}"); done
+        [ ! -f "$CA" ] || as_owner cp "$PIP_CERT" "$STAGE/pip/ca.crt"
         # The host's network, so that pip reaches whatever the host can.
-        docker build --force-rm --network host --label "rocmfleet.inputs=$inputs" \
+        PIP_CERT=/opt/rocmfleet-pip/ca.crt docker build --force-rm --network host "${passed[@]}" --label "rocmfleet.inputs=$inputs" \
             --file "$STAGE/pip/Dockerfile" --tag "$current" "$STAGE" ||
             fail "The build failed, for the reason above. The earlier image, if any, is still in use."
     fi

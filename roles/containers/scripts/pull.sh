@@ -1,6 +1,20 @@
 # shellcheck shell=bash disable=SC2154
 # A tag is resolved once. From then on the digest in the ledger is what is pulled.
 timeout 60 docker info >/dev/null || fail "Docker does not answer. Start it: systemctl start docker"
+
+# Docker's daemon reads its proxy and its CAs only as it starts.
+drop_in=/etc/systemd/system/docker.service.d/rocmfleet.conf
+wanted=$([ ${#network[@]} = 0 ] || cat "$PROXY_FILE" "$CA" /dev/null 2>/dev/null | sha256sum | cut -c-16 || true)
+if [ "$wanted" != "$(recorded docker-network)" ]; then
+    ! docker ps --format '{{.Names}}' | grep -v '^rocmfleet-' ||
+        fail "Docker has to restart for rocm_proxy or rocm_ca_file, which would stop the containers above. Stop them first."
+    printf '[Service]\nEnvironmentFile=-%s\n' "$PROXY_FILE" | install -D -m 644 /dev/stdin $drop_in
+    systemctl daemon-reload
+    systemctl restart docker
+    forget docker-network
+    [ -z "$wanted" ] || record docker-network "$wanted"
+fi
+
 pinned=$([ -n "$REFRESH" ] || recorded image "$NAME" "$IMAGE")
 if [ -n "$pinned" ]; then
     docker image inspect "$pinned" >/dev/null 2>&1 || docker pull "$pinned" ||

@@ -28,6 +28,8 @@ for kernel in "${KERNELS[@]}"; do
                 "that has one, or remove the stray module that \`modinfo -k $kernel amdgpu\` shows."
     fi
     # Or the next boot would load the module from before.
-    [ ! -e "/boot/initrd.img-$kernel" ] || update-initramfs -u -k "$kernel"
+    initrd=/boot/initrd.img-$kernel
+    [[ ! -e $initrd || (-n $PACKAGE && $initrd -nt $(module_of "$kernel") && $initrd -nt /etc/modprobe.d) ]] ||
+        update-initramfs -u -k "$kernel"
 done
 forget pending driver

@@ -75,6 +75,15 @@ sweep() {
     [ ${#unneeded[@]} = 0 ] || dpkg --purge "${unneeded[@]}" || true
 }
 
+# hipcc takes the newest GCC that it finds, which the install itself may have brought.
+install_cxx_headers() {
+    local newest
+    newest=$(printf '%s\n' /usr/lib/gcc/x86_64-linux-gnu/*/crtbegin.[o] | cut -d / -f 6 | sort -n | tail -n 1)
+    [ -n "$newest" ] && [ ! -e "/usr/include/c++/$newest/cmath" ] || return 0
+    dpkg-query -W -f '${Package}\n' | grep -E "^($COMPILER)" >/dev/null || return 0
+    apt_get install --no-remove "libstdc++-$newest-dev"
+}
+
 show_build_errors() {
     [ -z "$DRIVER_PACKAGE" ] || installed "$DRIVER_PACKAGE" ||
         tail -n 15 /dev/null /var/lib/dkms/amdgpu/*/build/make.log
@@ -86,15 +95,14 @@ forget_purged() {
     for name in $(recorded package | grep -vxFf "$work/present" || true); do forget package "$name"; done
 }
 
-finish_dpkg
-finish_own_install
+finish_installs
 plan_removal
 plan_support
 [ ${#gone[@]} = 0 ] || contains --accept-eula "${INSTALLER_ARGUMENTS[@]}" || download_packages
 refuse_if_busy
 drop_unbuilt_driver
 # Headers come first, or DKMS would skip the build and still report success.
-[ ${#support[@]} = 0 ] || apt_get install --no-remove "${support[@]}"
+[ ${#support[@]} = 0 ] || install_beside_failures "${support[@]}"
 require_inbox_module
 
 record pending packages
@@ -109,6 +117,7 @@ if [ -n "$DRIVER_PACKAGE" ]; then
     forget driver-package
     record driver-package "$(dpkg-query -W -f '${Version}' "$DRIVER_PACKAGE")" "$DRIVER"
 fi
+install_cxx_headers
 [ -z "$SWEEPS" ] || sweep
 [ ${#RETIRED_TREES[@]} = 0 ] || tidy_tree /opt/amdgpu
 # dpkg takes /opt away with the last package that has files there.

@@ -11,7 +11,7 @@ if [ ! -f "$RESULT" ]; then
     install -d -o $builder -m 700 $home
     as_builder() {
         setpriv --reuid $builder --regid $builder --clear-groups --no-new-privs \
-            env -i -C $home HOME=$home LC_ALL=C.UTF-8 PATH="$PREFIX/bin:$PATH" "$@"
+            env -i -C $home "${network[@]}" HOME=$home LC_ALL=C.UTF-8 PATH="$PREFIX/bin:$PATH" "$@"
     }
     settings=$(declare -p GIT REVISIONS DIRECTORY OPTIONS DELETE CMAKE_MINIMUM PREFIX FILE \
         KERNELS_FOLDER TARGETS GPU_TARGETS)

@@ -171,6 +171,15 @@ class Fault(Span):
     source: Source
 
 
+class PlatformFault(Row):
+    gfx: tuple[Gfx, ...]
+    firmware: dict[Word, int] = {}
+    kernel_before: Number | None = None
+    why: str
+    fix: str
+    source: Source
+
+
 class Build(Span):
     """How one library is built in a range of releases."""
 
@@ -262,6 +271,7 @@ class Tables(Row):
     usecases: dict[Word, UseCase]
     systems: dict[Word, System]
     faults: dict[Word, Fault]
+    platform_faults: dict[Word, PlatformFault]
     recipes: dict[Word, Recipe]
     frameworks: dict[Word, Framework]
     wheels: dict[Word, Wheel]

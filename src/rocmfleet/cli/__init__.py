@@ -15,6 +15,7 @@ COMMANDS = {
     "catalog": "Show the releases, GPUs and use cases that are known.",
     "requirements": "Print the ROCm form of a CUDA project's requirements.",
     "inventory": "Show the hosts with their checked settings.",
+    "audit": "Report the hosts' state, drift and findings. Changes nothing.",
     "verify": "Run the roles' testinfra checks on the hosts.",
     "rehearse": "Try the deploy on a disposable twin of each kind of host.",
     "sandbox": "Start and remove an inventory's practice hosts.",

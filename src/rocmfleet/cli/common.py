@@ -39,6 +39,12 @@ def python_option(text: str) -> str:
     return match[1]
 
 
+def some_of(names: list[str]) -> str:
+    return (
+        ", ".join(names) if len(names) <= 3 else f"{', '.join(names[:2])} and {len(names) - 2} more"
+    )
+
+
 def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 

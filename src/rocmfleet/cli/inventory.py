@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from rocmfleet.cli.common import inventory_argument, json_option, limit_option, print_json
+from rocmfleet.errors import masked
 from rocmfleet.inventory.hosts import HostEntry, load_hosts
 
 # Named one by one, so that no secret under another ssh_* key is ever shown.
@@ -32,6 +33,7 @@ def inventory(path: Path, limits: tuple[str, ...], as_json: bool) -> None:
 
 def _shown(host: HostEntry, defaults: bool) -> dict[str, Any]:
     shown = host.settings.model_dump(mode="json", by_alias=True, exclude_unset=not defaults)
+    shown |= {"rocm_proxy": masked(host.settings.proxy)} if host.settings.proxy else {}
     shown |= {key: host.data[key] for key in SSH_KEYS if key in host.data}
     if host.is_sandbox:
         shown["sandbox"] = {k: v for k, v in host.data["sandbox"].items() if k != "folder"}

@@ -1,5 +1,6 @@
 """One read-only look at a host, and what resolve() makes of it."""
 
+import shlex
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from rocmfleet.plan import Plan
 from rocmfleet.resolve import Resolution, resolve
 from rocmfleet.settings import Settings
 
+PASSING = ("gpu-busy", "host-locked")
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -30,8 +32,8 @@ class Survey:
 
     @property
     def lasting_refusals(self) -> list[Finding]:
-        """Being busy only puts a change off."""
-        return [found for found in self.resolution.refusals if found.code != "gpu-busy"]
+        """Being busy or locked only puts a change off."""
+        return [found for found in self.resolution.refusals if found.code not in PASSING]
 
     @property
     def plan(self) -> Plan | None:
@@ -41,10 +43,18 @@ class Survey:
         return Plan(self.settings, self.state, found.target, found.changes, found.findings)
 
 
-def survey(host: Host, settings: Settings) -> Survey:
+def survey(host: Host, settings: Settings, or_unprivileged: bool = False) -> Survey:
     request = probe.Probe(settings)
-    with host.sudo():
-        answer = host.run(request.command, deadline=probe.DEADLINE)
+    if or_unprivileged:
+        # Still one command, and the script is sent once: $1 in both.
+        privileged = host.backend.get_sudo_command('eval "$1"', None)
+        either = f'{privileged} - "$1" || sh -c "$1"'
+        answer = host.run(
+            shlex.join(["sh", "-c", either, "-", request.command]), deadline=probe.DEADLINE
+        )
+    else:
+        with host.sudo():
+            answer = host.run(request.command, deadline=probe.DEADLINE)
     if answer.rc:
         raise Failure(f"the probe failed: {answer.stderr.strip()[-300:]}")
     return Survey.of(settings, request.read(answer.stdout))

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
@@ -52,12 +53,18 @@ def verify(hosts: list[HostEntry], parallel: int, speed: bool = False) -> list[R
     return in_parallel(lambda entry: _verify_host(entry, checks), hosts, parallel)
 
 
-def discover_checks() -> Iterator[tuple[str, Check]]:
+@cache
+def role_names() -> list[str]:
     """Found by name, so that a new role needs no line here."""
-    for role in pkgutil.iter_modules(importlib.import_module(ROLES).__path__):
-        if role.ispkg and find_spec(module := f"{ROLES}.{role.name}.checks"):
+    found = pkgutil.iter_modules(importlib.import_module(ROLES).__path__)
+    return [role.name for role in found if role.ispkg]
+
+
+def discover_checks() -> Iterator[tuple[str, Check]]:
+    for role in role_names():
+        if find_spec(module := f"{ROLES}.{role}.checks"):
             members = vars(importlib.import_module(module)).values()
-            yield from ((f"{role.name}.{c.name}", c) for c in members if isinstance(c, Check))
+            yield from ((f"{role}.{c.name}", c) for c in members if isinstance(c, Check))
 
 
 def _verify_host(entry: HostEntry, checks: dict[str, Check]) -> Report:

@@ -1,17 +1,17 @@
-"""Inventories in Ansible's YAML shape, for pyinfra."""
+"""Inventories in Ansible's YAML and INI shapes, for pyinfra."""
 
 import sys
 from pathlib import Path
 from typing import Any
 
 from rocmfleet.errors import InputError
-from rocmfleet.inventory.yaml_inventory import read_inventory
+from rocmfleet.inventory.reader import read_inventory
 
 __all__ = ["load_groups"]
 
 
 def load_groups(path: str | Path) -> dict[str, Any]:
-    """The groups of a YAML inventory, for a pyinfra inventory file to take in:
+    """The groups of a YAML or INI inventory, for a pyinfra inventory file to take in:
 
     globals().update(load_groups(Path(__file__).with_name("lab.yaml")))
     """

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from rocmfleet.errors import InputError, suggestion
-from rocmfleet.inventory.yaml_inventory import read_inventory
+from rocmfleet.inventory.reader import read_inventory
 from rocmfleet.settings import Settings, read_settings
 
 LOAD_DEADLINE = 300
@@ -30,9 +30,11 @@ class HostEntry:
 
 
 def load_hosts(path: Path, limits: tuple[str, ...] = ()) -> list[HostEntry]:
+    if path.is_dir():
+        raise InputError(f"{path}: a folder of inventories is not supported. Name one file in it.")
     if not path.is_file():
         raise InputError(f"{path}: no such inventory file. `rocmfleet init DIR` makes one.")
-    found = _through_pyinfra(path, path) if path.suffix == ".py" else _from_yaml(path)
+    found = _through_pyinfra(path, path) if path.suffix == ".py" else _from_ansible(path)
     hosts = [
         HostEntry(name, tuple(groups), data, read_settings(data, f"{path}: {name}: ".__add__))
         for name, groups, data in found
@@ -42,7 +44,7 @@ def load_hosts(path: Path, limits: tuple[str, ...] = ()) -> list[HostEntry]:
     return _limited(hosts, [part for limit in limits for part in limit.split(",") if part])
 
 
-def _from_yaml(path: Path) -> list[tuple[str, list[str], dict[str, Any]]]:
+def _from_ansible(path: Path) -> list[tuple[str, list[str], dict[str, Any]]]:
     inventory = read_inventory(path)
     group_data = path.resolve().with_name("group_data")
     if not group_data.is_dir() and not Path("group_data").is_dir():

@@ -6,7 +6,7 @@ ARCHIVES=/var/cache/rocmfleet/archives
 mkdir -p $ARCHIVES/partial
 cat >"$APT_CONFIG" <<CONF
 Dir::Cache::archives "$ARCHIVES";
-DPkg::Lock::Timeout "600";
+DPkg::Lock::Timeout "$LOCK_WAIT";
 Dpkg::Use-Pty "false";
 Dpkg::Options { "--force-confdef"; "--force-confold"; };
 Acquire::Retries "3";
@@ -18,40 +18,15 @@ apt_options=()
 
 apt_get() { apt-get -y -q -o APT::Get::AutomaticRemove=false "${apt_options[@]}" "$@"; }
 
-installed() { [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$1" 2>/dev/null) = ?[itW]* ]]; }
-
 # Someone else's broken source is no reason to stop; a broken one of ours fails the next step.
 refresh_lists() {
-    for _ in $(seq 60); do
+    for _ in 1 2 3; do
         apt_get update "$@" 2>&1 | tee "$work/update" && return
         grep -q 'Could not get lock' "$work/update" || break
-        sleep 5
+        wait_for_apt_lock
     done
     [ -z "$RUNS_INSTALLER" ] ||
         fail "amdgpu-install stops at any broken apt source. Mend the one above, or set rocm_method to apt."
-}
-
-finish_dpkg() {
-    local journal=(/var/lib/dpkg/updates/[0-9]*)
-    [ ${#journal[@]} = 0 ] || dpkg --force-confdef --force-confold --configure -a || true
-}
-
-# An install of ours that was cut short may have unpacked packages without what they depend on.
-finish_own_install() {
-    grep -qx 'pending packages' "$LEDGER" && ! apt_get check >/dev/null 2>&1 || return 0
-    record_additions --fix-broken
-    apt_get install --fix-broken --no-remove
-}
-
-# apt would try the failed build again with every install, including that of its successor.
-drop_unbuilt_driver() {
-    local entry name
-    for entry in "${OBSOLETE[@]}"; do
-        name=${entry%%=*}
-        [[ $name =~ ^(amdgpu|rock)-dkms$ ]] && ! installed "$name" || continue
-        record pending driver
-        dpkg --purge rocm-dkms "$name"
-    done
 }
 
 # Notes in the ledger what installing these would add. Fails if it would remove anything.
@@ -67,12 +42,32 @@ record_additions() {
 ensure_packages() {
     local name lacking=()
     for name; do installed "$name" || lacking+=("$name"); done
-    [ ${#lacking[@]} = 0 ] || { finish_dpkg && refresh_lists && apt_get install --no-remove "${lacking[@]}"; }
+    [ ${#lacking[@]} != 0 ] || return 0
+    finish_dpkg
+    refresh_lists --no-list-cleanup
+    install_beside_failures "${lacking[@]}"
+}
+
+# apt also retries whatever failed before, which may be just what is about to be removed.
+install_beside_failures() {
+    local name
+    apt_get install --no-remove "$@" && return
+    for name; do installed "$name" || return 1; done
+}
+
+# Usage: LOG WHAT. Fails with the cause, of which apt's last word is often only a consequence.
+explain_download() {
+    if grep -qiE 'certificate|handshake' "$1"; then
+        fail "$2 Its TLS certificate is not trusted. Name the site's CA in rocm_ca_file. [tls-untrusted]"
+    elif grep -q 'SHA1 is not considered secure' "$1"; then
+        fail "$2 Its key is bound with SHA-1, which this apt refuses. Wait for AMD to renew it. [key-sha1]"
+    fi
+    fail "$2 Check the reason above, the host's network and rocm_proxy. [repository-down]"
 }
 
 download_file() {
-    /usr/lib/apt/apt-helper -o APT::Sandbox::User=root download-file "$1" "$2" ||
-        fail "Could not download $1. Check the host's network, proxy and CA certificates."
+    /usr/lib/apt/apt-helper -o APT::Sandbox::User=root download-file "$1" "$2" 2>&1 | tee "$work/fetch" ||
+        explain_download "$work/fetch" "Could not download $1."
 }
 
 offline_gpg() {
@@ -87,23 +82,17 @@ fingerprints_in() {
     list_keys "$1" | awk -F: '$1 == "pub" { getline; print $10 }'
 }
 
-# Sets `gone` to what purging $OBSOLETE (name=version) takes. Fails if that includes a package
-# that someone else installed. One at another version has been replaced since the probe.
+# Sets `gone` to what purging $OBSOLETE takes. Fails if that includes a package that someone else
+# installed.
 plan_removal() {
-    local entry name present=()
+    local name
     gone=()
-    for entry in "${OBSOLETE[@]}"; do
-        name=${entry%%=*}
-        [ "$name=$(dpkg-query -W -f '${Version}' "$name" 2>/dev/null)" != "$entry" ] || present+=("$name")
-    done
-    [ ${#present[@]} != 0 ] || return 0
-    for name in $(apt-mark showhold); do
-        ! contains "$name" "${present[@]}" || fail "$name is held and has to go. Run: apt-mark unhold $name"
-    done
-    apt_get -s purge "${present[@]}" >"$work/simulation" || { cat "$work/simulation"; return 1; }
+    find_leaving
+    [ ${#leaving[@]} != 0 ] || return 0
+    apt_get -s purge "${leaving[@]}" >"$work/simulation" || { cat "$work/simulation"; return 1; }
     mapfile -t gone < <(awk '$1 == "Purg" || $1 == "Remv" { print $2 }' "$work/simulation")
     for name in "${gone[@]}"; do
-        contains "$name" "${present[@]}" || grep -qxF "package $name" "$LEDGER" ||
+        contains "$name" "${leaving[@]}" || grep -qxF "package $name" "$LEDGER" ||
             fail "$name depends on what has to go, and rocmfleet did not install it. Remove it first."
     done
 }
@@ -117,25 +106,53 @@ plan_support() {
     done
 }
 
-# Downloads all that the install needs once `gone` is gone, by showing apt a host without it.
-download_packages() {
+# apt's install, on a host without `gone`.
+install_as_if_gone() {
     local name following=()
     for name in "${FOLLOWERS[@]}"; do contains "$name" "${gone[@]}" || following+=("$name"); done
-    GONE=" ${gone[*]} " awk -v RS= -v ORS='\n\n' '!index(ENVIRON["GONE"], " " $2 " ")' \
+    [ -f "$work/status" ] || GONE=" ${gone[*]} " awk -v RS= -v ORS='\n\n' '!index(ENVIRON["GONE"], " " $2 " ")' \
         /var/lib/dpkg/status >"$work/status"
-    apt_get -o Dir::State::status="$work/status" -o Dir::Cache::pkgcache= \
-        install --download-only --no-remove "${PACKAGES[@]}" "${support[@]}" "${following[@]}" "$@" && return
-    grep -E '^(E|W|Err):' "$work/update" 2>/dev/null || true
-    fail "The packages could not be downloaded, for the reason above. Nothing was removed."
+    apt_get -o Dir::State::status="$work/status" -o Dir::Cache::pkgcache="$work/pkgcache" \
+        install --no-remove "${PACKAGES[@]}" "${support[@]}" "${following[@]}" "$@"
+}
+
+download_packages() {
+    install_as_if_gone --download-only "$@" 2>&1 | tee "$work/fetch" ||
+        explain_download "$work/fetch" "The packages could not be downloaded. Nothing was removed."
+}
+
+# By apt's own figures, less what the removal frees. apt itself checks only its download folder.
+require_room() {
+    local size download freed=0 free
+    mkdir -p "$DESTINATION"
+    [ -z "$ANY_ROOM" ] && install_as_if_gone --print-uris "$@" >"$work/uris" 2>&1 || return 0
+    size=$(sed -n 's/^After this operation, \([0-9.,]*\) \(.\?\)B of additional.*/\1\u\2/p' "$work/uris" | tr -d ,)
+    size=$(numfmt --from=si "${size:-0}")
+    download=$(awk '/^.[a-z]*:/ && $3 ~ /^[0-9]+$/ { sum += $3 } END { printf "%.0f", sum }' "$work/uris")
+    [ ${#gone[@]} = 0 ] ||
+        freed=$(dpkg-query -W -f '${Installed-Size}\n' "${gone[@]}" | awk '{ sum += $1 } END { printf "%.0f", sum * 1024 }')
+    [ "$(stat -c %d "$DESTINATION/")" != "$(stat -c %d $ARCHIVES)" ] || size=$((size + download))
+    free=$(($(stat -f -c '%a * %S' "$DESTINATION")))
+    ((size - freed <= free)) ||
+        fail "$DESTINATION has $((free / 10 ** 6)) MB free, and needs $(((size - freed) / 10 ** 6)) MB." \
+            "Make room there. Nothing was removed. [disk-space]"
 }
 
 # AMD's driver package blacklists amdgpu while it builds, and leaves that behind when it fails.
-# Any run of dpkg may be such a build. A blacklist that was there before is the admin's.
+# Any run of dpkg may be such a build. A blacklist that was there before is the admin's, and a
+# build that succeeds would delete it.
 clear_blacklist() {
+    if [ -e "$kept" ]; then
+        cmp -s "$kept" $blacklist || { cp -p "$kept" $blacklist && update-initramfs -u; } || true
+        rm "$kept"
+    fi
     grep -qx 'pending blacklist' "$LEDGER" || return 0
     rm -f "$blacklist"
     forget pending blacklist
 }
 blacklist=/etc/modprobe.d/blacklist-amdgpu.conf
-[ -e $blacklist ] || record pending blacklist
+kept=${LEDGER%/*}/blacklist-amdgpu.conf
+if [ ! -e "$kept" ] && ! grep -qx 'pending blacklist' "$LEDGER"; then
+    if [ -e $blacklist ]; then cp -p $blacklist "$kept"; else record pending blacklist; fi
+fi
 at_exit+=(clear_blacklist)

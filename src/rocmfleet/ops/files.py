@@ -6,6 +6,7 @@ from io import BytesIO, StringIO
 import jinja2
 from pyinfra.operations import files
 
+from rocmfleet.ops.steps import add_step
 from rocmfleet.plan import Plan
 
 
@@ -34,10 +35,15 @@ def own_file(plan: Plan, name: str, path: str, text: str | None, mode: str = "64
     if plan.state.files.get(path) == text:
         return False
     if text is None:
-        files.file(name=f"Remove {path}", path=path, present=False)
+        remove_file(path)
     else:
         # A shared file may hold bytes that are not UTF-8, and keeps them.
         raw = text.encode("utf-8", "surrogateescape")
         source = StringIO(text) if text.isascii() else BytesIO(raw)
-        files.put(name=name, src=source, dest=path, mode=mode)
+        add_step(name, lambda: files.put(name=name, src=source, dest=path, mode=mode))
     return True
+
+
+def remove_file(path: str) -> None:
+    name = f"Remove {path}"
+    add_step(name, lambda: files.file(name=name, path=path, present=False))

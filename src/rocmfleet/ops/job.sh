@@ -4,7 +4,11 @@
 set -e
 umask 022
 job=/run/rocmfleet/job-$ID
-mkdir -p /run/rocmfleet
+if [[ $(<"$HOLDER") != "$TOKEN "* ]]; then
+    echo "A deploy by $(tail -n 1 "$HOLDER") has taken this host over. Run again. [host-locked]" >&2
+    exit 1
+fi
+touch "$HOLDER"
 
 if mkdir -m 700 "$job" 2>/dev/null; then
     printf '%s\n' "$SCRIPT" >"$job/script"
@@ -14,12 +18,12 @@ if mkdir -m 700 "$job" 2>/dev/null; then
     # The jobs on a host run one at a time. Descriptor 9 holds this job's lock until it has ended.
     # shellcheck disable=SC2016
     setsid bash -c '
-        timeout --kill-after=60 "$2" flock -o /run/rocmfleet/lock \
+        timeout --kill-after=60 "$2" flock -o "$4" \
             bash -c "exec bash $1/script >$1/log 2>&1" 9>&-
         status=$?
         { echo "== $(date -Is) $3: exit $status"; cat "$1/log"; } >>/var/log/rocmfleet.log
         echo "$status" >"$1/status"
-    ' - "$job" "$DEADLINE" "$TITLE" </dev/null >/dev/null 2>&1 &
+    ' - "$job" "$DEADLINE" "$TITLE" "$STEP_LOCK" </dev/null >/dev/null 2>&1 &
     exec 9>&-
 fi
 

@@ -11,7 +11,8 @@ from pyinfra.api import FunctionCommand, Host, State, operation
 
 from rocmfleet import ledger, paths
 from rocmfleet.errors import Failure, InputError, masked
-from rocmfleet.ops.remote import ConnectionLost, Remote
+from rocmfleet.ops.remote import ConnectionLost, Remote, remote_of
+from rocmfleet.ops.steps import add_step
 from rocmfleet.shell import Value, resource, with_variables
 
 POLL_SECONDS = 15
@@ -23,7 +24,7 @@ TIMED_OUT = ("124", "137")
 def _call(function: Callable[[Remote], object]) -> Generator[FunctionCommand]:
     def run(state: State, host: Host) -> bool:
         try:
-            function(Remote(host))
+            function(remote_of(host))
         except (Failure, InputError) as failure:
             for line in str(failure).splitlines():
                 # pyinfra would take a line with an arrow, as Docker prints, for a heading.
@@ -36,7 +37,7 @@ def _call(function: Callable[[Remote], object]) -> Generator[FunctionCommand]:
 
 def call(name: str, function: Callable[[Remote], object], deadline: int) -> None:
     """Add an operation that runs `function` in its turn. A Failure fails this host alone."""
-    _call(function=function, name=name, _timeout=deadline)
+    add_step(name, lambda: _call(function=function, name=name, _timeout=deadline))
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Script:
         """Run it now, and return the end of its output."""
         job_id = secrets.token_hex(8)
         job: dict[str, Value] = {"id": job_id, "title": title, "deadline": self.deadline}
-        job |= {"wait": POLL_SECONDS, "script": self._text(variables)}
+        job |= {"holder": paths.HOLDER, "token": remote.token, "step_lock": paths.STEP_LOCK}
+        job |= {"wait": POLL_SECONDS, "script": self._text(variables | remote.variables)}
         command = shlex.join(["bash", "-c", with_variables(resource(__package__, "job.sh"), job)])
         status, log = _follow(remote, job_id, command)
         if status in TIMED_OUT:
@@ -70,13 +72,15 @@ class Script:
     def _text(self, variables: dict[str, Value]) -> str:
         parts = [
             resource(__package__, "prelude.sh"),
-            resource(__package__, "apt.sh") if self.uses_apt else "",
+            *(resource(__package__, name) for name in ("dpkg.sh", "apt.sh") if self.uses_apt),
             resource(__package__, "project.sh") if self.uses_projects else "",
             resource(self.package, f"scripts/{self.file}"),
         ]
         common: dict[str, Value] = {
             "ledger": paths.LEDGER,
             "ledger_format": ledger.FORMAT,
+            "proxy_file": paths.PROXY,
+            "ca": paths.CA,
             "reboot_due": paths.REBOOT_DUE,
         }
         return with_variables("\n".join(parts), common | variables)

@@ -7,6 +7,12 @@ unset TMPDIR TMP TEMP TEMPDIR
 export LC_ALL=C.UTF-8 PATH=/usr/sbin:/usr/bin:/sbin:/bin
 cd /
 
+# For apt, pip and git, and for a child that starts with an empty environment.
+network=()
+[ ! -f "$PROXY_FILE" ] || mapfile -t network <"$PROXY_FILE"
+[ ! -f "$CA" ] || network+=(PIP_CERT=/etc/ssl/certs/ca-certificates.crt)
+[ ${#network[@]} = 0 ] || export "${network[@]}"
+
 work=$(mktemp -d)
 at_exit=("rm -rf $work")
 trap 'for step in "${at_exit[@]}"; do eval "$step" || true; done' EXIT

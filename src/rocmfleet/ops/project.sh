@@ -3,7 +3,8 @@
 PATH=$PATH:/usr/local/bin:/snap/bin
 
 as_owner() {
-    runuser -u "$OWNER" -- env -i HOME="$SCRATCH" TMPDIR="$SCRATCH" LC_ALL=C.UTF-8 PATH="$PATH" \
+    setpriv --reuid "$(id -u "$OWNER")" --regid "$(id -g "$OWNER")" --init-groups \
+        env -i "${network[@]}" HOME="$SCRATCH" TMPDIR="$SCRATCH" LC_ALL=C.UTF-8 PATH="$PATH" \
         GIT_TERMINAL_PROMPT=0 GIT_HTTP_LOW_SPEED_LIMIT=1 GIT_HTTP_LOW_SPEED_TIME=120 "$@"
 }
 

@@ -1,11 +1,15 @@
 """Commands on one host over pyinfra's connection, each with a deadline."""
 
+import secrets
+import shlex
 import tarfile
 import time
 from collections.abc import Callable
+from datetime import datetime, timezone
 from io import BytesIO
 from tempfile import NamedTemporaryFile
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import gevent
 from paramiko import SSHException
@@ -14,10 +18,12 @@ from pyinfra.api.arguments import CONNECTOR_ARGUMENT_KEYS, pop_global_arguments
 from pyinfra.api.exceptions import ConnectError
 from pyinfra.connectors.util import clear_askpass_cache
 
-from rocmfleet import probe, ssh
+from rocmfleet import paths, probe, ssh
 from rocmfleet.errors import Failure
+from rocmfleet.local import who_we_are
+from rocmfleet.probe import HostState
 from rocmfleet.settings import Settings
-from rocmfleet.shell import printable
+from rocmfleet.shell import Value, printable, resource, with_variables
 
 T = TypeVar("T")
 TRANSFER_DEADLINE = 1800
@@ -30,6 +36,9 @@ class ConnectionLost(Failure):
 class Remote:
     def __init__(self, host: Host) -> None:
         self.host = host
+        self.token = secrets.token_hex(8)
+        # What every script on this host is told.
+        self.variables: dict[str, Value] = {}
         transport = self._tune()
         self.sudo = not transport or transport.get_username() != "root"
         known, _ = pop_global_arguments(host.state, host, {"_sudo": self.sudo})
@@ -63,9 +72,23 @@ class Remote:
             raise ConnectionLost("The connection closed during a command.")
         raise Failure(printable(output.stderr[-2000:]))
 
-    def probe(self, settings: Settings) -> probe.HostState:
+    def probe(self, settings: Settings) -> HostState:
         request = probe.Probe(settings)
         return request.read(self.run(request.command, probe.DEADLINE))
+
+    def claim(self, seen: HostState | None = None) -> None:
+        """Hold the host against other deploys, if none has had it since `seen` or a reboot."""
+        since = datetime.now(timezone.utc).strftime("%Y-%m-%d %H:%M UTC")
+        variables: dict[str, Value] = {
+            "holder": paths.HOLDER,
+            "lease": paths.LEASE,
+            "token": self.token,
+            "who": f"{who_we_are()} since {since}",
+            "expected": seen.health.claim if seen else "",
+            "boot_id": seen.boot_id if seen else "",
+        }
+        script = resource(probe.__name__, "holder.sh") + resource(__package__, "claim.sh")
+        self.run(shlex.join(["bash", "-c", with_variables(script, variables)]))
 
     def download(self, remote_path: str, local_path: str) -> None:
         self._bounded(lambda: self.host.get_file(remote_path, local_path), TRANSFER_DEADLINE)
@@ -101,7 +124,19 @@ class Remote:
                 self.host.connected = True
                 self._tune()
                 if ready():
-                    return True
+                    break
             except Failure:
                 gevent.sleep(1)
-        return False
+        else:
+            return False
+        self.claim()
+        return True
+
+
+_remotes: WeakKeyDictionary[Host, Remote] = WeakKeyDictionary()
+
+
+def remote_of(host: Host) -> Remote:
+    if host not in _remotes:
+        _remotes[host] = Remote(host)
+    return _remotes[host]

@@ -1,7 +1,9 @@
 """Gives each role its host's plan, made once from one probe."""
 
+import time
 from collections.abc import Callable
 from functools import wraps
+from itertools import count
 from weakref import WeakKeyDictionary
 
 import gevent
@@ -11,10 +13,14 @@ from pyinfra.context import ctx_host
 
 from rocmfleet.catalog import load_catalog
 from rocmfleet.errors import Failure, InputError
-from rocmfleet.ops.remote import Remote
+from rocmfleet.ops.jobs import call
+from rocmfleet.ops.remote import remote_of
+from rocmfleet.ops.steps import before_first_step
 from rocmfleet.plan import Plan
+from rocmfleet.probe import HostState
 from rocmfleet.resolve import Resolution, resolve, resolve_removal
-from rocmfleet.settings import read_settings
+from rocmfleet.settings import Settings, read_settings
+from rocmfleet.shell import printable
 
 # For stock operations. Scripts and calls set their own.
 OPERATION_DEADLINE = 120
@@ -29,14 +35,17 @@ class Planning:
 
     def __init__(self, host: Host, removal: bool) -> None:
         self.host = host
-        self.refused = False
-        self.remote = Remote(host)
+        self.refused = self._claimed = False
+        self.remote = remote_of(host)
+        # Under libpam-tmpdir pyinfra would upload, as the SSH user, into root's private folder.
+        host.state.config.TEMP_DIR = host.state.config.TEMP_DIR or "/tmp"
         self.work = gevent.spawn(self._plan, resolve_removal if removal else resolve)
 
     def _plan(self, decide: Callable[..., Resolution]) -> Plan | None:
         try:
             settings = read_settings(self.host.data.dict())
-            state = self.remote.probe(settings)
+            state = self._settled_state(settings)
+            self.remote.variables["lock_wait"] = settings.lock_wait
             resolution = decide(settings, state, load_catalog(settings.catalog))
         except (InputError, Failure) as error:
             self.refused = isinstance(error, InputError)
@@ -47,13 +56,33 @@ class Planning:
         for finding in resolution.findings:
             if settled and finding.severity == "note":
                 continue
-            self.host.log(f"{_LABEL[finding.severity]}: {finding}", _LOG[finding.severity])
+            self.host.log(
+                printable(f"{_LABEL[finding.severity]}: {finding}"), _LOG[finding.severity]
+            )
         if resolution.refusals:
             self.refused = True
             fail_host(self.host)
         if self.refused or not resolution.target:
             return None
         return Plan(settings, state, resolution.target, resolution.changes, resolution.findings)
+
+    def _settled_state(self, settings: Settings) -> HostState:
+        """A plan made while an interrupted deploy's last step runs would be out of date."""
+        state, give_up = self.remote.probe(settings), time.monotonic() + settings.lock_wait
+        for attempt in count():
+            health = state.health
+            if not health.step_running or health.deployer or time.monotonic() > give_up:
+                break
+            if not attempt:
+                self.host.log("Waiting for the last step of an interrupted deploy.", logger.warning)
+            gevent.sleep(2)
+            state = self.remote.probe(settings)
+        return state
+
+    def claim_once(self) -> None:
+        if not self._claimed and (plan := self.plan):
+            self._claimed = True
+            call("Lock out other deploys", lambda remote: remote.claim(plan.state), 120)
 
     @property
     def plan(self) -> Plan | None:
@@ -95,7 +124,8 @@ def role(name: str) -> Callable[[Callable[[Plan], None]], Role]:
         def apply() -> None:
             planned = planning()
             if planned.plan and planned.host not in planned.host.state.failed_hosts:
-                as_deploy(planned.plan, _sudo=planned.remote.sudo, _timeout=OPERATION_DEADLINE)
+                with before_first_step(planned.claim_once):
+                    as_deploy(planned.plan, _sudo=planned.remote.sudo, _timeout=OPERATION_DEADLINE)
 
         return apply
 

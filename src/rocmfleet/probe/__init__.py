@@ -10,7 +10,8 @@ import zlib
 from rocmfleet import paths
 from rocmfleet.catalog import load_catalog
 from rocmfleet.errors import Failure
-from rocmfleet.probe.parse import Sections, parse
+from rocmfleet.probe.parse import parse
+from rocmfleet.probe.sections import Sections
 from rocmfleet.probe.state import HostState
 from rocmfleet.settings import Settings
 from rocmfleet.shell import resource, with_variables
@@ -18,6 +19,7 @@ from rocmfleet.shell import resource, with_variables
 __all__ = ["DEADLINE", "HostState", "Probe"]
 
 DEADLINE = 90
+DISKS = ("/boot", "/opt", paths.ENVIRONMENTS, "/var", "/var/lib/docker", "/tmp", "/home")
 
 
 class Probe:
@@ -29,8 +31,12 @@ class Probe:
         # Random, so that no file on the host can pose as a section.
         self._mark = secrets.token_hex(8)
         script = with_variables(
-            resource(__name__, "probe.sh"),
+            "\n".join(resource(__name__, name) for name in ("holder.sh", "health.sh", "probe.sh")),
             {
+                "holder": paths.HOLDER,
+                "lease": paths.LEASE,
+                "proxy_file": paths.PROXY,
+                "disks": DISKS,
                 "mark": self._mark,
                 "files": paths.TEXT_FILES,
                 "ledger": paths.LEDGER,
@@ -59,7 +65,7 @@ class Probe:
             if "end" not in sections:
                 raise ValueError("it was cut short")
             return parse(sections)
-        except (binascii.Error, zlib.error, OSError, EOFError, ValueError, IndexError) as error:
+        except (binascii.Error, zlib.error, OSError, EOFError, ValueError, LookupError) as error:
             raise Failure(
                 f"The host's answer to the probe could not be read ({error}). "
                 "Check that it runs Ubuntu or Debian, with bash, gzip and base64."

@@ -9,6 +9,8 @@ from rocmfleet import paths
 from rocmfleet.ledger import Ledger
 from rocmfleet.openpgp import valid_keys
 from rocmfleet.probe import grub
+from rocmfleet.probe.health import read_health
+from rocmfleet.probe.sections import Sections
 from rocmfleet.probe.state import Device, HostState, Library, Module, Package
 from rocmfleet.shell import printable
 from rocmfleet.versions import newest_kernel
@@ -31,43 +33,24 @@ DISPLAY_SERVERS = (
 )
 
 
-class Sections:
-    def __init__(self, text: str, mark: str) -> None:
-        self._found: dict[str, dict[str, str]] = defaultdict(dict)
-        for part in text.split(f"\n{mark} ")[1:]:
-            heading, _, body = part.partition("\n")
-            name, _, argument = heading.partition(" ")
-            self._found[name][argument] = body
-
-    def __contains__(self, name: str) -> bool:
-        return bool(self._found[name])
-
-    def each(self, name: str) -> dict[str, str]:
-        return self._found[name]
-
-    def text(self, name: str) -> str:
-        return self._found[name].get("", "").strip()
-
-    def rows(self, name: str) -> list[list[str]]:
-        return [line.split() for line in self.text(name).splitlines() if line.strip()]
-
-
 def parse(sections: Sections) -> HostState:
     files = sections.each("file")
     os_release = _pairs(files.get("/etc/os-release", ""), "=")
     kernel, machine = sections.text("uname").split()
     boot_id, *cmdline = sections.text("boot").split()
-    images = [path.split("vmlinuz-", 1)[1] for path in sections.text("images").split()]
+    images = re.findall(r"/vmlinuz-(\d\S*)", sections.text("images"))
     next_boot = grub.next_boot(sections.text("grub"), sections.text("grubenv"))
     modules = {name: _pairs(text, ":") for name, text in sections.each("module").items()}
-    mokutil = sections.text("mokutil")
+    mokutil, nodes = sections.text("mokutil"), _compute_nodes(sections.text("kfd"))
     return HostState(
         os_id=os_release.get("ID", "unknown"),
         os_version=os_release.get("VERSION_ID", ""),
         codename=os_release.get("VERSION_CODENAME", ""),
         machine=machine,
         probed=True,
+        health=read_health(sections),
         devices=_devices(sections),
+        compute_nodes=tuple(map(_pci_id, nodes)) if sections.text("kfd") else None,
         without_atomics=frozenset(re.findall(r"device (1002:\w{4})", sections.text("atomics"))),
         hypervisor=None
         if sections.text("hypervisor") in ("", "none")
@@ -128,24 +111,55 @@ def _module(info: dict[str, str]) -> Module:
 
 
 def _devices(sections: Sections) -> tuple[Device, ...]:
-    reported = _reported_targets(sections.text("kfd"))
+    nodes = {_pci_id(node): node for node in _compute_nodes(sections.text("kfd"))}
+    details: dict[str, dict[str, str]] = defaultdict(dict)
+    for address, name, value in re.findall(
+        r"/devices/([^/]+)/(\S+?):(.*)", sections.text("details")
+    ):
+        details[address][name] = value.strip()
     return tuple(
-        Device(address, pci_id, reported.get(pci_id))
+        Device(
+            address,
+            pci_id,
+            _target(nodes.get(pci_id, {})),
+            firmware=_firmware(details[address]),
+            iommu=details[address].get("iommu_group/type", ""),
+            lacks_atomics=bool(
+                re.search(rf"{re.escape(address)}: .*PCIE atomic", sections.text("atomics"))
+            ),
+            unique_id=nodes.get(pci_id, {}).get("unique_id", 0),
+        )
         for address, pci_id, pci_class, *driver in sections.rows("pci")
         if pci_class.startswith(GPU_CLASSES) and not set(driver) & set(PASSTHROUGH_DRIVERS)
     )
 
 
-def _reported_targets(text: str) -> dict[str, str]:
-    """KFD gives 90010 for gfx90a: the major number, then minor and stepping in two digits each."""
+def _firmware(details: dict[str, str]) -> dict[str, str]:
+    """A part that the GPU does not have reads as 0."""
+    parts = {
+        match[1]: hex(int(value, 16))
+        for name, value in details.items()
+        if (match := re.fullmatch(r"fw_version/(\w+)_fw_version", name))
+        and re.fullmatch(r"0x0*[1-9a-f][0-9a-f]*", value)
+    }
+    return parts | ({"vbios": details["vbios_version"]} if "vbios_version" in details else {})
+
+
+def _compute_nodes(text: str) -> list[dict[str, int]]:
     nodes: dict[str, dict[str, int]] = defaultdict(dict)
     for node, name, value in re.findall(r"^(\S+):(\w+) (\d+)$", text, re.MULTILINE):
         nodes[node][name] = int(value)
-    return {
-        f"1002:{node['device_id']:04x}": f"gfx{n // 10000}{n // 100 % 100:x}{n % 100:x}"
-        for node in nodes.values()
-        if (n := node.get("gfx_target_version")) and "device_id" in node
-    }
+    return [node for node in nodes.values() if node.get("device_id")]
+
+
+def _pci_id(node: dict[str, int]) -> str:
+    return f"1002:{node['device_id']:04x}"
+
+
+def _target(node: dict[str, int]) -> str | None:
+    """KFD gives 90010 for gfx90a: the major number, then minor and stepping in two digits each."""
+    number = node.get("gfx_target_version")
+    return f"gfx{number // 10000}{number // 100 % 100:x}{number % 100:x}" if number else None
 
 
 def _gpu_processes(rows: list[list[str]]) -> tuple[str, ...]:

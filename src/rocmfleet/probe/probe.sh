@@ -7,21 +7,24 @@ section() { printf '\n%s %s\n' "$MARK" "$*"; }
 show() { [ -f "$1" ] && section file "$1" && cat "$1"; }
 
 hardware() {
-    local device vendor id class driver
+    local device vendor id class driver details=()
     section pci
     for device in /sys/bus/pci/devices/*; do
         read -r vendor <"$device/vendor"
         [ "$vendor" = 0x1002 ] || continue
         read -r id <"$device/device"
         read -r class <"$device/class"
-        driver=$(readlink "$device/driver")
+        driver=$([ ! -L "$device/driver" ] || readlink "$device/driver")
+        details+=("$device"/{vbios_version,iommu_group/type,fw_version/*})
         echo "${device##*/} 1002:${id#0x} ${class#0x} ${driver##*/}"
         [[ " ${INSPECT_FOR[*]} " = *" 1002:${id#0x} "* ]] && INSPECT=yes
     done
+    section details
+    grep -H . "${details[@]}" /dev/null
     section kfd
-    grep -E '^(device_id|gfx_target_version) ' /sys/class/kfd/kfd/topology/nodes/*/properties /dev/null
+    grep -E '^(device_id|gfx_target_version|unique_id) ' /sys/class/kfd/kfd/topology/nodes/*/properties /dev/null
     section atomics
-    dmesg | grep 'PCI rejects atomics' && section hypervisor && systemd-detect-virt --vm
+    dmesg | grep -E 'PCI rejects atomics|PCIE atomic ops is not|amdgpu: Unknown symbol' && section hypervisor && systemd-detect-virt --vm
     section busy
     find /proc/[0-9]*/fd -maxdepth 1 \( -lname /dev/kfd -o -lname '/dev/dri/renderD*' \) -printf '%h %l\n' |
         while read -r folder device; do
@@ -34,14 +37,14 @@ hardware() {
 }
 
 kernels() {
-    local folder
+    local folder file initrd
     section uname
     uname -rm
     section boot
     cat /proc/sys/kernel/random/boot_id /proc/cmdline
     section images
     printf '%s\n' /boot/vmlinuz-*
-    if [ -f /boot/grub/grub.cfg ]; then
+    if [ -r /boot/grub/grub.cfg ]; then
         section grub
         grep -E '^\s*(menuentry |submenu |linux\w*\s|set default=|function |}\s*$)' /boot/grub/grub.cfg
         section grubenv
@@ -51,10 +54,14 @@ kernels() {
         section module "${folder##*/}"
         modinfo -k "${folder##*/}" amdgpu | grep -E '^(filename|version|srcversion):'
         [ -e "$folder/build/Makefile" ] && echo 'headers: yes'
+        for file in "$folder"/updates/{,dkms/}amdgpu.ko*; do
+            initrd=/boot/initrd.img-${folder##*/}
+            [ -e "$initrd" ] && [ "$file" -nt "$initrd" ] && section stale-initrd "${folder##*/}"
+        done
     done
     [ -d /sys/module/amdgpu ] && section loaded && (cd /sys/module/amdgpu && grep -H . version srcversion)
     section blacklists
-    grep -lE '^\s*blacklist\s+amdgpu\s*$' /etc/modprobe.d/*.conf /dev/null
+    grep -lE '^\s*blacklist\s+amdgpu\s*(#.*)?$' /etc/modprobe.d/*.conf /dev/null
     [ -d /lib/firmware/amdgpu ] && section firmware
     if command -v mokutil >/dev/null; then
         section mokutil
@@ -100,11 +107,11 @@ libraries() {
 }
 
 workloads() {
-    local path name
+    local path name id
     for path in "${PYTHONS[@]}"; do
         [ -x "$path" ] && section python "$path" || continue
         # As its owner, who could have put anything there.
-        runuser -u "$(stat -L -c %U "$path")" -- "$path" -V
+        if [ "$EUID" = 0 ]; then runuser -u "$(stat -L -c %U "$path")" -- "$path" -V; else "$path" -V; fi
     done
     for path in "$ENVIRONMENTS"/*; do
         [ -x "$path/bin/python" ] || continue
@@ -119,10 +126,12 @@ workloads() {
     done
     PATH=$PATH:/usr/local/bin:/snap/bin
     command -v docker >/dev/null && section docker || return 0
-    for name in $(awk '$1 == "container" { print $2 }' "$LEDGER"); do
+    while read -r _ name _ id; do
         section image "$name"
+        # Who may not ask Docker has to take the ledger's word.
+        [ -w /var/run/docker.sock ] || [ "$EUID" = 0 ] || { echo "$id" && continue; }
         timeout 20 docker image inspect --format '{{.Id}}' "rocmfleet/$name:current"
-    done
+    done < <(grep '^container ' "$LEDGER")
 }
 
 accounts() {
@@ -136,5 +145,9 @@ accounts() {
     getent group video render "${ACCESS_GROUP[@]}"
 }
 
-{ hardware; kernels; software; libraries; accounts; workloads; section end; } 2>/dev/null | gzip -1 | base64 -w0
+{
+    hardware; kernels; software; libraries; accounts; workloads
+    apt_health; system_health; rdma_health
+    section end
+} 2>/dev/null | gzip -1 | base64 -w0
 echo

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from rocmfleet.ledger import Ledger
+from rocmfleet.probe.health import Health
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,10 @@ class Device:
     pci_id: str
     # What the loaded driver says the target is.
     reported_gfx: str | None = None
+    firmware: dict[str, str] = field(default_factory=dict)
+    iommu: str = ""
+    lacks_atomics: bool = False
+    unique_id: int = 0
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,9 @@ class HostState:
     # False for the host that `explain` imagines, of which nothing else is known.
     probed: bool = False
     devices: tuple[Device, ...] = ()
+    # The PCI ids that the loaded driver computes on. None with no driver.
+    compute_nodes: tuple[str, ...] | None = None
+    health: Health = field(default_factory=Health)
     without_atomics: frozenset[str] = frozenset()
     hypervisor: str | None = None
     gpu_processes: tuple[str, ...] = ()

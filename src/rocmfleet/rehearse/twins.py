@@ -11,6 +11,9 @@ from rocmfleet.rehearse.kinds import Kind
 from rocmfleet.resolve.target import INBOX, Target
 from rocmfleet.sandbox.guest.facts import KERNELS
 
+# The settings that any release needs, to be reached at all.
+REACHING = ("reboot", "gpus", "catalog", "signing_keys", "proxy", "no_proxy", "ca_file")
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -65,8 +68,8 @@ class Twin:
             "reboot": True,
             "gpus": list(asked.gpus) if self._fakes_hardware else self._gpus(),
             "access_group": asked.access_group and "users",
-            "catalog": asked.catalog and os.path.abspath(os.path.expanduser(asked.catalog)),
         }
+        values |= {key: _full_path(values[key]) for key in ("catalog", "ca_file") if key in values}
         # With no host to go by, the twin's own kernel settles the driver.
         values |= {"driver": target.driver_name} if self.kind.survey.state.probed else {}
         for entry in (
@@ -75,7 +78,7 @@ class Twin:
         ):
             entry.pop("user", None)
             if entry.get("requirements") and not entry.get("git"):
-                entry["requirements"] = os.path.abspath(os.path.expanduser(entry["requirements"]))
+                entry["requirements"] = _full_path(entry["requirements"])
         return self._within_reach(values)
 
     def settings_today(self) -> dict[str, Any] | None:
@@ -91,9 +94,7 @@ class Twin:
             and not row.needs_dkms
             and (not release or self.catalog.usecase_packages(name, release))
         ]
-        values: dict[str, Any] = {
-            key: new[key] for key in ("reboot", "gpus", "catalog", "signing_keys") if key in new
-        }
+        values: dict[str, Any] = {key: new[key] for key in REACHING if key in new}
         values |= {
             "release": today.release,
             "extra_releases": list(today.extra_releases),
@@ -130,3 +131,7 @@ class Twin:
         if asked.containers and not self._has_docker:
             yield "rocm_containers, which need --engine vm"
         yield "the hosts' own accounts, and whatever else was put on them"
+
+
+def _full_path(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))

@@ -6,19 +6,22 @@ from dataclasses import dataclass, field, replace
 from rocmfleet import paths
 from rocmfleet.catalog import Catalog
 from rocmfleet.errors import suggestion
-from rocmfleet.findings import Finding, note, refuse
+from rocmfleet.findings import SEVERITIES, Finding, note, refuse
 from rocmfleet.probe import HostState
 from rocmfleet.resolve.cards import all_cards, card_findings, compute_cards
 from rocmfleet.resolve.changes import ownership_findings, package_changes
 from rocmfleet.resolve.driver import choose_driver
 from rocmfleet.resolve.environment import gpu_variables
+from rocmfleet.resolve.hardware import hardware_findings
 from rocmfleet.resolve.installer import eula_findings, installer_for
 from rocmfleet.resolve.packages import keys_for, sources_for, stacks_for
 from rocmfleet.resolve.reboot import plan_reboot
 from rocmfleet.resolve.rebuilds import old_card_notes, plan_rebuilds
 from rocmfleet.resolve.releases import choose_releases
 from rocmfleet.resolve.request import Request
+from rocmfleet.resolve.space import space_findings
 from rocmfleet.resolve.target import Card, Changes, Target
+from rocmfleet.resolve.upkeep import upkeep_findings
 from rocmfleet.resolve.workloads import (
     image_findings,
     image_release,
@@ -29,8 +32,6 @@ from rocmfleet.resolve.workloads import (
 from rocmfleet.settings import Settings
 
 __all__ = ["Resolution", "resolve", "resolve_removal"]
-
-_ORDER = ("refuse", "warn", "note")
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,9 @@ def _conclude(
         version = image_release(container, state)
         findings.extend(image_findings(catalog, target, container.spec.image, version))
     findings.extend(ownership_findings(target, state, changes))
+    findings.extend(hardware_findings(target, state, catalog))
+    findings.extend(upkeep_findings(settings, target, state, changes))
+    findings.extend(space_findings(target, state, changes))
     changes = plan_reboot(settings, target, state, changes, findings)
     return Resolution(_settle(settings, findings), target, changes, target.cards)
 
@@ -110,7 +114,7 @@ def _settle(settings: Settings, findings: list[Finding]) -> tuple[Finding, ...]:
         else found
         for found in dict.fromkeys(findings)
     ]
-    return tuple(sorted(final, key=lambda found: _ORDER.index(found.severity)))
+    return tuple(sorted(final, key=lambda found: SEVERITIES.index(found.severity)))
 
 
 def _users(settings: Settings, state: HostState) -> tuple[str, ...]:
@@ -154,6 +158,6 @@ def _setting_findings(request: Request) -> Iterator[Finding]:
     for key in (key for key in settings.sysctl if key not in state.sysctl):
         message = f"The kernel has no parameter {key}."
         yield refuse("sysctl-unknown", message, "Check `sysctl -a` on it, and correct rocm_sysctl.")
-    if settings.kernel_args and state.next_cmdline is None:
+    if settings.kernel_args and state.next_cmdline is None and state.health.as_root:
         message = "The host does not boot through GRUB, so kernel arguments cannot be set."
         yield refuse("no-grub", message, "Set them in its boot loader and drop rocm_kernel_args.")

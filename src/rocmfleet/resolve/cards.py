@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rocmfleet.catalog import Catalog
 from rocmfleet.findings import Finding, note, refuse, warn
 from rocmfleet.probe import HostState
+from rocmfleet.resolve.hardware import atomics_fix
 from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.target import Card
 from rocmfleet.settings import Settings
@@ -39,7 +40,8 @@ def card_findings(request: Request, cards: list[Card]) -> Iterator[Finding]:
             "Check `lspci -nn -d 1002:`, or name the targets to install for in rocm_gpus.",
         )
     for card in (card for card in cards if card not in request.cards):
-        yield note("igpu-ignored", f"The integrated {card} is left out, beside a discrete GPU.")
+        message = f"The integrated {card} is left out, beside a discrete GPU."
+        yield note("igpu-ignored", message, _hiding_the_igpu(request))
     for pci_id in dict.fromkeys(card.pci_id for card in request.cards if not card.gfx):
         yield warn(
             "gpu-unknown",
@@ -56,17 +58,18 @@ def card_findings(request: Request, cards: list[Card]) -> Iterator[Finding]:
     yield from _atomics(request)
 
 
+def _hiding_the_igpu(request: Request) -> str:
+    """By identity, since the runtime's numbering differs from host to host."""
+    addresses = [card.address for card in request.cards]
+    ids = [device.unique_id for device in request.state.devices if device.address in addresses]
+    known = ids and all(ids) and len(set(ids)) == len(ids)
+    names = ",".join(f"GPU-{number:016x}" for number in ids) if known else "<rocminfo's Uuid>"
+    return f"If a program picks it, run that with ROCR_VISIBLE_DEVICES={names}."
+
+
 def _atomics(request: Request) -> Iterator[Finding]:
-    hypervisor = request.state.hypervisor
-    fix = (
-        f"This is a {hypervisor} guest: pass the card through as a single-function PCIe device, "
-        "without its audio function (QEMU 8.1 or later), from a slot wired to the CPU."
-        if hypervisor
-        else "Move it to a PCIe 3.0 slot wired to the CPU (Haswell, Ryzen or later). "
-        "Reinstalling will not help."
-    )
     for pci_id in sorted(request.state.without_atomics):
         if cards := [card for card in request.cards if card.pci_id == pci_id]:
             where = " or ".join(card.address or "" for card in cards)
             message = f"The kernel skipped the {cards[0]} at {where}: it has no PCIe atomics."
-            yield refuse("pcie-atomics", message, fix)
+            yield refuse("pcie-atomics", message, atomics_fix(request.state))

@@ -1,5 +1,6 @@
 """How a host's packages and kernel differ from its target."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,11 +15,13 @@ from rocmfleet.resolve.installed import (
     installed_driver,
     installed_releases,
     is_versioned,
+    mixed_releases,
 )
 from rocmfleet.resolve.target import Changes, Target
 from rocmfleet.versions import series
 
 INSTALLER = "amdgpu-install"
+COMPILER = re.compile("hipcc|hip-dev|hip-rocclr|amdrocm-llvm")
 
 
 def package_changes(target: Target, state: HostState, catalog: Catalog) -> Changes:
@@ -48,6 +51,7 @@ def package_changes(target: Target, state: HostState, catalog: Catalog) -> Chang
             for package in state.packages.values()
             if package.tree == "/opt/amdgpu" and target.sources and obsolete
         ),
+        unfinished=tuple(name for name in state.packages if target.stacks and not state.has(name)),
         swaps_driver=swaps,
     )
     return _with_kernel_work(changes, target, state)
@@ -64,6 +68,7 @@ def _other_releases(target: Target, state: HostState) -> Iterator[Package]:
             )
             for stack in target.stacks
         )
+        kept = kept and version not in mixed_releases(state)
         if not kept and not _stays_on_removal(version, target, state):
             yield from packages
 
@@ -86,6 +91,7 @@ def ownership_findings(target: Target, state: HostState, changes: Changes) -> It
     # Before the first deploy, the release in use is the one that a new rocm_release replaces.
     if not state.ledger.value("release") and (in_use := default_release(state)):
         known |= {in_use, series(in_use)}
+    known |= set(mixed_releases(state))
     for version, packages in installed_releases(state).items():
         leaves = packages[0] in changes.obsolete
         if leaves and version not in known:
@@ -104,6 +110,8 @@ def _with_kernel_work(changes: Changes, target: Target, state: HostState) -> Cha
         kernel
         for kernel in state.kernels
         if not (state.has_dkms_module(kernel) if target.driver else kernel in state.modules)
+        or kernel in state.health.stale_initrds
+        or (state.health.unknown_symbols and not state.loaded and not state.has(_extra(kernel)))
     ]
     has_gpu, ubuntu = bool(state.devices), state.os_id == "ubuntu"
     kernels = state.kernels if renew else tuple(lacking) if target.driver or has_gpu else ()
@@ -122,14 +130,20 @@ def _with_kernel_work(changes: Changes, target: Target, state: HostState) -> Cha
     support += _workload_tools(target, state)
     if target.rebuilds:
         support.append("python3")
-    # Ubuntu keeps the kernel's own amdgpu here, and modules that AMD's needs.
-    optional = [f"linux-modules-extra-{kernel}" for kernel in kernels if ubuntu]
+    if target.stacks and state.health.bare_gcc and any(map(COMPILER.match, state.packages)):
+        support.append(f"libstdc++-{state.health.bare_gcc}-dev")
+    optional = [_extra(kernel) for kernel in kernels if ubuntu]
     return replace(
         changes,
         support=tuple(name for name in dict.fromkeys(support) if not state.has(name)),
         optional=tuple(name for name in optional if not state.has(name)),
         module_kernels=kernels,
     )
+
+
+def _extra(kernel: str) -> str:
+    """Ubuntu keeps the kernel's own amdgpu here, and modules that AMD's needs."""
+    return f"linux-modules-extra-{kernel}"
 
 
 def _workload_tools(target: Target, state: HostState) -> Iterator[str]:

@@ -11,7 +11,7 @@ from rocmfleet.resolve.installed import (
 )
 from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.target import INBOX, Driver
-from rocmfleet.versions import numbers, series
+from rocmfleet.versions import newest_kernel, numbers, series
 
 DRACUT = "AMD's driver package would replace dracut, which boots this host, with initramfs-tools"
 USE_INBOX = "set rocm_driver to inbox"
@@ -116,6 +116,9 @@ def _driver_findings(
         fix = f"Switch to initramfs-tools yourself and see that the host boots, or {USE_INBOX}."
         yield refuse("dracut-in-use", f"{DRACUT}.", fix)
     unproven = [k for k in state.kernels if not (installed and state.has_dkms_module(k))]
+    # AMD's package builds for the newest kernel too, and fails as a whole.
+    newest = newest_kernel([*state.headers]) if state.headers and not installed else None
+    unproven += [newest] if newest and newest not in unproven else []
     yield from _kernel_findings(request, driver, unproven)
     if state.rejects_unsigned and not (
         installed and state.loaded == state.modules.get(state.kernel or "")
@@ -131,7 +134,7 @@ def _kernel_findings(request: Request, driver: Release, kernels: list[str]) -> I
     name, state = f"driver {driver.driver}", request.state
     listed = driver.ubuntu.get(state.codename, ())
     for kernel in kernels:
-        role = "Kernel" if kernel == state.kernel else "The next kernel,"
+        role = "The next kernel," if kernel == state.next_kernel != state.kernel else "Kernel"
         if too_new(request, driver, kernel):
             newest = (
                 max(listed, key=numbers) if listed else request.catalog.newest_known_kernel(driver)

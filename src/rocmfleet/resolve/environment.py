@@ -1,11 +1,17 @@
 """The variables that a host's GPUs need."""
 
+import re
+
 from rocmfleet.catalog.model import Feature, Release
 from rocmfleet.findings import Finding, warn
 from rocmfleet.resolve.request import Request
 from rocmfleet.versions import gfx_of_override
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
+
+
+def without_our_block(environment_file: str) -> str:
+    return re.sub(r"(?ms)^# BEGIN rocmfleet.*?^# END rocmfleet\n?", "", environment_file)
 
 
 def gpu_variables(request: Request, release: Release, findings: list[Finding]) -> dict[str, str]:

@@ -73,6 +73,16 @@ def is_versioned(release: str, packages: list[Package]) -> bool:
     return any(package.name.endswith(release) for package in packages)
 
 
+def mixed_releases(state: HostState) -> list[str]:
+    """Under plain names only one release can be whole."""
+    plain = [
+        version
+        for version, packages in installed_releases(state).items()
+        if not is_versioned(version, packages) and not packages[0].name.startswith("amdrocm")
+    ]
+    return sorted(plain, key=numbers) if len(plain) > 1 else []
+
+
 def dkms_package(state: HostState) -> Package | None:
     return next((state.packages[name] for name in DKMS_PACKAGES if name in state.packages), None)
 

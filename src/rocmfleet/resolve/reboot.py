@@ -78,7 +78,8 @@ def _gains_dkms_module(target: Target, state: HostState) -> bool:
 
 def grub_outdated(target: Target, state: HostState) -> bool:
     recorded = tuple(state.ledger.words("kernel-args"))
-    return recorded != target.kernel_args or not set(recorded) <= set(state.next_cmdline or ())
+    in_menu = (state.next_cmdline or ()) if state.health.as_root else recorded
+    return recorded != target.kernel_args or not set(recorded) <= set(in_menu)
 
 
 def reboot_did_not_help(reasons: list[str]) -> Finding:

@@ -1,7 +1,8 @@
 """Which releases a host gets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 
 from rocmfleet.catalog.model import Release, first_covering
 from rocmfleet.errors import suggestion
@@ -28,9 +29,10 @@ def choose_releases(request: Request, findings: list[Finding]) -> list[Release]:
     else:
         main = _named(request, wanted, findings)
     releases = list({row.version: row for row in (main, *extras) if row}.values())
+    instead = cache(lambda: _instead(request))
     for release in releases:
         judged = judge(request if release == main else request.without_environments(), release)
-        findings.extend(_with_alternative(request, found) for found in judged)
+        findings.extend(_with_alternative(found, instead) for found in judged)
     findings.extend(_conflicts(request, main, [row for row in extras if row]))
     return releases if main else []
 
@@ -134,10 +136,10 @@ def _nothing_fits(request: Request) -> Finding:
     )
 
 
-def _with_alternative(request: Request, finding: Finding) -> Finding:
+def _with_alternative(finding: Finding, instead: Callable[[], str]) -> Finding:
     if "{instead}" not in finding.fix:
         return finding
-    return replace(finding, fix=finding.fix.replace("{instead}", _instead(request)))
+    return replace(finding, fix=finding.fix.replace("{instead}", instead()))
 
 
 def _instead(request: Request) -> str:

@@ -177,6 +177,8 @@ class Changes:
     # Headers, firmware and tools from the OS. Optional ones do not exist for every kernel.
     support: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
+    # Left half-installed or half-configured, by anyone.
+    unfinished: tuple[str, ...] = ()
     swaps_driver: bool = False
     # Kernels whose module has to be built or checked, and whose initramfs is then renewed.
     module_kernels: tuple[str, ...] = ()

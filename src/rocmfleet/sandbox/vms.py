@@ -74,11 +74,12 @@ def has_kvm() -> bool:
 
 
 def _processor() -> list[str]:
-    cores = ["-smp", str(min(4, os.cpu_count() or 1))]
+    cores = min(4, os.cpu_count() or 1)
     if has_kvm():
-        return [*cores, "-accel", "kvm", "-accel", "tcg", "-cpu", "max"]
-    # The oldest level that NumPy runs on. Later instructions are slow to emulate.
-    return [*cores, "-accel", "tcg", "-cpu", "Nehalem"]
+        return ["-smp", str(cores), "-accel", "kvm", "-accel", "tcg", "-cpu", "max"]
+    # The oldest level that NumPy runs on, since later instructions are slow to emulate. Emulated
+    # cores that have to share real ones spend their time waiting for each other.
+    return ["-smp", str(max(1, cores // 2)), "-accel", "tcg", "-cpu", "Nehalem"]
 
 
 def _escaped(path: Path) -> str:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator
 
 from rocmfleet.catalog import load_catalog
+from rocmfleet.errors import InputError
 from rocmfleet.versions import series
+from rocmfleet.yamlfile import read_text
 
 
 def matching(pattern: str, expected: str) -> AfterValidator:
@@ -47,6 +51,24 @@ def _stripped(change: Callable[[str], str]) -> BeforeValidator:
     return BeforeValidator(lambda value: change(value.strip()) if isinstance(value, str) else value)
 
 
+@cache
+def certificates_in(path: str) -> str:
+    """Only the certificates, so that a private key in the same file goes nowhere."""
+    pattern = r"-----BEGIN CERTIFICATE-----[\w\s+/=]+-----END CERTIFICATE-----"
+    found = re.findall(pattern, read_text(Path(path).expanduser()).replace("\r", ""), re.ASCII)
+    return "".join(f"{certificate}\n" for certificate in found)
+
+
+def pem_file(path: str) -> str:
+    try:
+        if certificates_in(path):
+            return path
+    except InputError as error:
+        raise ValueError(str(error).removesuffix(".")) from None
+    raise ValueError(f"{path} holds no certificate. Give a PEM file")
+
+
+PROXY = r"https?://([\w.%~+-]+(:[\w.%~+-]*)?@)?[\w.-]+(:\d{1,5})?/?"
 NUMBER = r"\d{1,3}\.\d{1,3}(\.\d{1,3})?"
 as_version, lowered, commas = BeforeValidator(_version_text), _stripped(str.lower), split_at(",")
 words = split_at(r"[,\s]")

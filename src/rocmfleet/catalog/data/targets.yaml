@@ -123,3 +123,18 @@ targets:
   gfx902: *never
   gfx904: *never
   gfx1013: *never
+
+# Faults below ROCm. `firmware` is a part's loaded version, as sysfs numbers it.
+platform_faults:
+  strix-halo-mes:
+    gfx: [gfx1151]
+    firmware: {mes: 131}
+    why: runs MES firmware 0x83, which hangs and faults under load
+    fix: Install a linux-firmware from before or after that regression, and reboot.
+    source: ROCm/legacy-rocm-build issues 5724, 5616 and 5747
+  strix-halo-memory:
+    gfx: [gfx1151]
+    kernel_before: 6.16.9
+    why: can use only about 15.5 GB of memory under kernels up to 6.15
+    fix: Boot kernel 6.16.9 or later, where it is reported fixed.
+    source: ROCm/legacy-rocm-build issue 5444

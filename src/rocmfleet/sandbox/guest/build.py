@@ -12,13 +12,11 @@ from .registry import publish_registry
 from .sources import publish_projects, publish_sources
 from .ubuntu import publish_ubuntu
 
+TOOLS = "git gnupg python3-pip python3-venv python3-wheel-whl"
+
 
 def main() -> None:
-    subprocess.run(
-        "apt-get -q update && apt-get -qy install git gnupg python3-pip python3-venv",
-        shell=True,
-        check=True,
-    )
+    subprocess.run(f"apt-get -q update && apt-get -qy install {TOOLS}", shell=True, check=True)
     _certificates()
     radeon, amdrocm, ubuntu = Key("repo.radeon.com"), Key("repo.amd.com"), Key("Ubuntu")
     write(WORLD / "ubuntu.gpg", ubuntu.export())

@@ -36,6 +36,7 @@ class Deb:
             "Version": self.version,
             "Architecture": "amd64",
             "Maintainer": "rocmfleet sandbox",
+            "Installed-Size": "1024",
             "Depends": ", ".join(self.depends),
             **self.fields,
             "Description": "a stand-in made by the rocmfleet sandbox",
@@ -82,7 +83,15 @@ def _tar(files: dict[str, Content]) -> bytes:
 class Key:
     def __init__(self, name: str) -> None:
         self._id = f"rocmfleet sandbox stand-in for {name}"
-        self._gpg("--passphrase", "", "--quick-generate-key", self._id, "rsa2048", "sign", "never")
+        # Its earlier forms are like those of AMD's key: expired, and bound with SHA-1.
+        past = ("--passphrase", "", "--cert-digest-algo", "SHA1", "--faked-system-time")
+        self._gpg(
+            *past, "20160801T000000", "--quick-generate-key", self._id, "rsa2048", "sign", "2y"
+        )
+        self.expired = self.export()
+        self._gpg(*past, "20170801T000000", "--quick-set-expire", self.fingerprint, "never")
+        self.weak = self.export()
+        self._gpg("--cert-digest-algo", "SHA256", "--quick-set-expire", self.fingerprint, "20y")
 
     def _gpg(self, *arguments: str, data: bytes = b"") -> bytes:
         return subprocess.run(

@@ -116,6 +116,10 @@ METAS_FROM_6_1 = {
 
 def publish_radeon(key: Key) -> None:
     write(ROOT / "rocm/rocm.gpg.key", key.export(armor=True))
+    write(WORLD / "expired.gpg", key.expired)
+    write(WORLD / "sha1.gpg", key.weak)
+    (ROOT / "rocm/apt").mkdir()
+    (ROOT / "rocm/apt/latest").symlink_to(RELEASES[-1].folder)
     for release in RELEASES:
         for suite in release.suites.split():
             debs = [
@@ -174,6 +178,9 @@ def _rocm(release: Release, suite: str, suffix: str) -> list[Deb]:
             f"{prefix}/{path}": content
             for path, content in _files(release, name, name in metas).items()
         }
+        if not suffix and name in ("rocminfo", "comgr"):
+            # Files that changed package in 6.1 with no Replaces, on which apt upgrade stops.
+            files[f"/usr/share/doc/rocm/{(name == 'comgr') == (release.numbers < (6, 1))}"] = ""
         scripts = {}
         if name == ("rocm-dev" if old else "rocm-core"):
             files[f"{prefix}/.info/version{'-dev' if old else ''}"] = (

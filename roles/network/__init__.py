@@ -1,0 +1,3 @@
+from rocmfleet.roles.network.tasks import network
+
+__all__ = ["network"]

@@ -1,0 +1,3 @@
+from rocmfleet.roles.repairs.tasks import repairs
+
+__all__ = ["repairs"]

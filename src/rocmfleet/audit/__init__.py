@@ -1,0 +1,1 @@
+"""A read-only account of a fleet: one remote command a host."""

@@ -1,0 +1,22 @@
+"""What a deploy would do to a host, asked of the roles themselves."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+
+from rocmfleet.fleet.verify import ROLES, role_names
+from rocmfleet.ops.steps import listing
+from rocmfleet.plan import Plan
+
+
+@cache
+def role_functions() -> list[Callable[[Plan], None]]:
+    """Call this before any thread does, since the roles import each other."""
+    return [getattr(import_module(f"{ROLES}.{name}"), name).__wrapped__ for name in role_names()]
+
+
+def drift(plan: Plan) -> list[str]:
+    with listing() as steps:
+        for function in role_functions():
+            function(plan)
+    return steps

@@ -1,0 +1,10 @@
+# shellcheck shell=bash disable=SC2154
+# $HOLDER names the deploy that is changing this host: "TOKEN PID START", then who runs it. It holds
+# for as long as that SSH connection's process lives and the deploy keeps touching the file.
+start_of() { sed 's/.*) //' "/proc/$1/stat" 2>/dev/null | cut -d ' ' -f 20; }
+
+holder_is_live() {
+    local pid start
+    [ -f "$HOLDER" ] && read -r _ pid start <"$HOLDER" && [ "$(start_of "$pid")" = "$start" ] &&
+        (($(date +%s) - $(stat -c %Y "$HOLDER") < LEASE))
+}

@@ -1,0 +1,76 @@
+"""From what a host prints to the finding, for the faults that need hardware to stage."""
+
+import pytest
+from hosts import codes, decide, probed
+from hypothesis import given
+from hypothesis import strategies as st
+
+NAVI, HALO = "0000:03:00.0 1002:73bf 030000 amdgpu", "0000:03:00.0 1002:1586 038000 amdgpu"
+TWO = f"{NAVI}\n0000:04:00.0 1002:73bf 030000 amdgpu"
+AT = "/sys/bus/pci/devices/0000:03:00.0"
+KFD = "/n/1/properties:device_id 29631\n/n/1/properties:unique_id 255"
+DKMS = "filename: /lib/modules/k/updates/dkms/amdgpu.ko\nheaders: yes"
+RUNNING, NEWER = "module 6.8.0-41-generic", "6.8.0-44-generic"
+ATOMICS = "[ 1.0] amdgpu 0000:03:00.0: amdgpu: PCIE atomic ops is not supported"
+SMI = {"packages": "ii |rocm-smi-lib|1", "trees": "/info/rocm-smi-lib.list:/opt/rocm-6.2.4"}
+HOME = "/home 9\n/home 5 4096 "
+
+# Code, what it says, the sections that show the fault, and what makes it go away.
+CASES = [
+    ("kernel-too-new", "6.14.0", {"module 6.14.0-27-generic": "headers: yes"}, {"module 6.14.0-27-generic": ""}),
+    ("next-kernel-no-module", NEWER, {RUNNING: DKMS, "images": f"/boot/vmlinuz-{NEWER}"}, {f"module {NEWER}": DKMS}),
+    ("source-other-os", "a.list", {"file /etc/apt/sources.list.d/a.list": "deb https://repo.radeon.com/rocm/apt/6.4.1 jammy main"}, {"file /etc/apt/sources.list.d/a.list": ""}),
+    ("secure-boot", "Enrol", {"mokutil": "SecureBoot enabled"}, {"mokutil": "SecureBoot disabled"}),
+    ("modules-missing", "modules-extra", {"atomics": "amdgpu: Unknown symbol drm_x (err -2)"}, {"atomics": ""}),
+    ("amdgpu-blacklisted", "command line", {"boot": "id\nro modprobe.blacklist=a,amdgpu"}, {"boot": "id\nro"}),
+    ("initramfs-stale", "6.8.0-41", {"stale-initrd 6.8.0-41-generic": ""}, {"uname": f"{NEWER} x86_64"}),
+    ("disk-space", "/boot has 200 MB free, and needs at least 300", {"disks": "/boot 1\n/boot 200 1000000 ext2/ext3", "initrds": "/boot/initrd.img-a 200000000"}, {"initrds": ""}),
+    ("firmware-faulty", "gc_mes.bin", {"pci": HALO, "details": f"{AT}/fw_version/mes_fw_version:0x00000083", "firmware-overrides": "/gc_mes.bin"}, {"details": f"{AT}/fw_version/mes_fw_version:0x00000080"}),
+    ("kernel-faulty", "6.16.9", {"pci": HALO}, {"uname": "6.17.0-5-generic x86_64"}),
+    ("memory-limit-ignored", "amdttm.pages_limit", {"options": "options ttm pages_limit=1"}, {"boot": "id\namdttm.pages_limit=1"}),
+    ("igpu-ignored", "GPU-00000000000000ff", {"pci": f"{NAVI}\n0000:09:00.0 1002:164e 030000", "kfd": KFD}, {"pci": NAVI}),
+    ("override-stale", "/home/a/.bashrc", {"variables": "/home/a/.bashrc:export HSA_OVERRIDE_GFX_VERSION=10.3.0"}, {"pci": "0000:03:00.0 1002:73df 030000"}),
+    ("override-stale", "/etc/environment", {"file /etc/environment": 'HSA_OVERRIDE_GFX_VERSION=""'}, {"file /etc/environment": "# HSA_OVERRIDE_GFX_VERSION=1"}),
+    ("override-conflict", "not set", {"pci": "0000:03:00.0 1002:73df 030000\n0000:04:00.0 1002:744c 030000"}, {"pci": TWO}),
+    ("pcie-atomics", "slot wired to the CPU", {"atomics": ATOMICS}, {"atomics": ATOMICS.replace("03:", "04:")}),
+    ("pcie-atomics", "single-function", {"atomics": ATOMICS, "hypervisor": "kvm"}, {"atomics": ""}),
+    ("gpu-not-registered", "1 GPU(s) 1002:73bf", {"pci": TWO, "kfd": KFD, "loaded": ""}, {"pci": NAVI}),
+    ("iommu-translated", "iommu=pt", {"pci": TWO, "details": f"{AT}/iommu_group/type:DMA-FQ"}, {"details": f"{AT}/iommu_group/type:identity"}),
+    ("gpu-rdma-off", "dma-buf", {"no-rdma": ""}, {"pci": ""}),
+    ("visibility-set", "/etc/profile.d/a.sh", {"variables": "/etc/profile.d/a.sh:export HIP_VISIBLE_DEVICES=0", "packages": "ii |slurmd|1"}, {"packages": ""}),
+    ("slurm-needs-smi", "restart slurmd", {"options": "AutoDetect=rsmi", **SMI}, {"options": ""}),
+    ("miopen-cache-shared", "rocm_miopen_cache", {"disks": f"{HOME}nfs", "packages": "ii |miopen-hip|1"}, {"disks": f"{HOME}xfs"}),
+    ("dpkg-locked", "packagekitd (pid 7)", {"locks": "7 /var/lib/dpkg/lock-frontend packagekitd"}, {"locks": "7 /run/x cron"}),
+    ("host-locked", "ops@desk", {"holder": "live\nt 1 2\nops@desk"}, {"holder": "gone\nt 1 2\nops@desk"}),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("code", "says", "faulty", "mended"), CASES, ids=[row[0] for row in CASES])
+def test_the_fault_is_found_and_its_absence_is_not(code, says, faulty, mended):
+    def said(sections):
+        found = decide(probed({"pci": NAVI} | sections), release="6.4.1").findings
+        return " ".join(str(finding) for finding in found if finding.code == code)
+
+    assert says in said(faulty)
+    assert not said(faulty | mended)
+
+
+def test_needs_on_one_file_system_add_up():
+    def refused(devices):
+        rows = [f"{path} {device}\n{path} 1050 1000000 xfs" for path, device in devices.items()]
+        return codes(decide(probed({"pci": NAVI, "disks": "\n".join(rows)}), release="6.4.1"))
+
+    assert refused({"/boot": 1, "/var": 2}) == set()
+    assert refused({"/boot": 1, "/var": 1}) == {"disk-space"}
+
+
+SECTIONS = sorted(
+    {name for row in CASES for name in row[2]} - {"pci", "boot", "packages", "initrds", "disks"}
+)
+
+
+@given(st.dictionaries(st.sampled_from(SECTIONS), st.text(max_size=30), max_size=4))
+def test_no_text_from_a_host_breaks_the_rules(sections):
+    found = decide(probed({"pci": NAVI} | sections), release="6.4.1")
+    assert found.target.release.version == "6.4.1"
+    assert all(finding.fix for finding in found.findings)
