@@ -10,6 +10,7 @@ from rocmfleet.roles.network import network
 from rocmfleet.roles.packages import packages
 from rocmfleet.roles.reboot import reboot
 from rocmfleet.roles.rebuild import rebuild
+from rocmfleet.roles.records import records
 from rocmfleet.roles.repairs import repairs
 from rocmfleet.roles.repository import repository
 from rocmfleet.runner import run
@@ -27,4 +28,5 @@ run(
     reboot,
     frameworks,
     containers,
+    records,
 )

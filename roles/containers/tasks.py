@@ -116,7 +116,7 @@ def _renew(plan: Plan, container: ContainerTarget, remote: Remote) -> None:
             result = projects.translated(
                 remote, plan, lines, spec, _platform(plan, spec.image, image), f"Container {name}"
             )
-            texts = projects.pip_files(result)
+            texts = projects.pip_files(result, plan.settings.mirror)
             texts["Dockerfile"] = templates.render(
                 "Dockerfile.j2",
                 name=name,

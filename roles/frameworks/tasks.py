@@ -12,6 +12,7 @@ from rocmfleet.ops import Remote, Script, call, projects, role
 from rocmfleet.plan import Plan
 from rocmfleet.requirements.translation import Translation
 from rocmfleet.resolve.target import EnvironmentTarget
+from rocmfleet.resolve.upgrades import kept
 from rocmfleet.resolve.workloads import environment_in_place
 from rocmfleet.roles.environment.tasks import session_variables
 from rocmfleet.settings.workloads import SourceBuild
@@ -23,6 +24,7 @@ BUILDS = f"{paths.ENVIRONMENTS}/.builds"
 install = Script(__package__, "install.sh", deadline=6 * HOURS, uses_projects=True)
 build = Script(__package__, "build.sh", deadline=12 * HOURS, uses_projects=True)
 switch = Script(__package__, "switch.sh", deadline=HOURS, uses_projects=True)
+revive = Script(__package__, "revive.sh")
 discard = Script(__package__, "discard.sh", deadline=HOURS)
 remove = Script(__package__, "remove.sh", deadline=HOURS)
 
@@ -40,6 +42,7 @@ def frameworks(plan: Plan) -> None:
         remove.add(
             f"Remove the environment {name}",
             name=name,
+            for_good=not plan.target.stacks,
             environments=paths.ENVIRONMENTS,
             projects=paths.PROJECTS,
         )
@@ -84,13 +87,17 @@ def _renew(plan: Plan, environment: EnvironmentTarget, remote: Remote) -> None:
     """A new venv is made beside the one in use, which stays until the new one is whole."""
     name, spec = environment.name, environment.spec
     link, stage = f"{paths.ENVIRONMENTS}/{name}", f"{BUILDS}/{name}.{secrets.token_hex(4)}"
+    if kept(plan.state) and not plan.settings.refresh:
+        earlier = {"name": name, "link": link, "builds": BUILDS, "signature": environment.signature}
+        if "revived" in revive.run(remote, f"Look for the {name} that was kept", **earlier):
+            return
     common = projects.project_variables(plan, name, environment.owner, stage)
     try:
         lines = projects.fetch(remote, spec, common)
         result = projects.translated(
             remote, plan, lines, spec, environment.platform, f"Environment {name}"
         )
-        texts = remote.upload_texts(projects.pip_files(result))
+        texts = remote.upload_texts(projects.pip_files(result, plan.settings.mirror))
         install.run(remote, f"Install {name}", texts=texts, interpreter=spec.interpreter, **common)
         for package, source in spec.builds.items():
             build.run(
@@ -123,7 +130,9 @@ def _build_variables(
     home, gfx = plan.target.release.prefix, environment.platform.gfx
     # Each build system has a name of its own for the targets.
     lists = ("PYTORCH_ROCM_ARCH", "GPU_ARCHS", "GPU_TARGETS", "AMDGPU_TARGETS", "BNB_ROCM_ARCH")
-    variables = {"ROCM_HOME": home, "ROCM_PATH": home, "HCC_AMDGPU_TARGET": ",".join(gfx)}
+    variables = {"ROCM_HOME": home, "HCC_AMDGPU_TARGET": ",".join(gfx)}
+    # Under ROCM_PATH=/usr the OS's own clang no longer finds its device libraries.
+    variables |= {"ROCM_PATH": home} if plan.target.prefix else {}
     variables |= dict.fromkeys(lists, ";".join(gfx)) | source.variables
     return {
         "git": source.git,

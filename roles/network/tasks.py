@@ -1,14 +1,12 @@
 """The proxy and the private CA through which the other roles' apt, pip, git and Docker go."""
 
 import hashlib
-from functools import partial
 
 from rocmfleet import paths
-from rocmfleet.ops import Remote, Script, call, role
+from rocmfleet.ops import Script, remove_file, role, write_file
 from rocmfleet.plan import Plan
 
 trust_ca = Script(__package__, "trust_ca.sh")
-set_proxy = Script(__package__, "set_proxy.sh")
 
 
 @role("Network")
@@ -26,7 +24,10 @@ def network(plan: Plan) -> None:
     text = _proxy_file(plan) if wanted else None
     digest = hashlib.sha256(text.encode()).hexdigest() if text else None
     if state.health.as_root and state.health.proxy_digest != digest:
-        call("Set the proxy" if text else "Remove the proxy", partial(_set_proxy, text), 900)
+        if text:
+            write_file("Set the proxy", paths.PROXY, text, "600")
+        else:
+            remove_file(paths.PROXY)
 
 
 def _proxy_file(plan: Plan) -> str | None:
@@ -35,9 +36,3 @@ def _proxy_file(plan: Plan) -> str | None:
     direct = ",".join(("localhost", "127.0.0.1", *plan.settings.no_proxy))
     values = {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": direct}
     return "".join(f"{name}={v}\n{name.upper()}={v}\n" for name, v in values.items())
-
-
-def _set_proxy(text: str | None, remote: Remote) -> None:
-    # Not as a stock operation, whose --diff would print the proxy's password.
-    texts = remote.upload_texts({"proxy": text}) if text else ""
-    set_proxy.run(remote, "Set the proxy", texts=texts)

@@ -1,9 +1,10 @@
 """Installs ROCm and AMD's driver package, and purges the releases that they replace."""
 
+from rocmfleet import paths
 from rocmfleet.ops import Script, role
 from rocmfleet.plan import Plan
 from rocmfleet.resolve.changes import COMPILER
-from rocmfleet.resolve.installed import DRIVER_PACKAGES, dkms_package, installed_releases
+from rocmfleet.resolve.installed import amd_packages, dkms_package, installed_releases
 from rocmfleet.shell import Value
 
 note_choice = Script(__package__, "note_choice.sh")
@@ -31,6 +32,7 @@ def packages(plan: Plan) -> None:
         missing=changes.missing,
         installer_arguments=installer.arguments if installer and changes.missing else (),
         sweeps=sweeps,
+        kept_needs=f"{paths.KEPT}/needed" if target.stacks else "",
         compiler=COMPILER.pattern,
         swaps_driver=changes.swaps_driver,
         driver=target.driver_name,
@@ -47,14 +49,9 @@ def packages(plan: Plan) -> None:
 def transaction(plan: Plan) -> dict[str, Value]:
     """The variables that ops/apt.sh reads."""
     changes, state = plan.changes, plan.state
-    amds = [package.name for packages in installed_releases(state).values() for package in packages]
     return {
         "unfinished": bool(changes.unfinished),
-        "amds": [
-            name
-            for name in changes.unfinished
-            if name in amds or "amdgpu" in name or name in DRIVER_PACKAGES
-        ],
+        "amds": [package.name for package in amd_packages(state) if not package.configured],
         "runs_installer": bool(plan.target.installer and changes.missing),
         "packages": plan.target.packages,
         "obsolete": [f"{package.name}={package.version}" for package in changes.obsolete],
@@ -67,7 +64,7 @@ def transaction(plan: Plan) -> dict[str, Value]:
 def _note_choice(plan: Plan) -> None:
     target = plan.target
     entries = {
-        "release": ["distro" if target.release.route == "distro" else target.release.version],
+        "release": [target.release_name],
         "extra-releases": [stack.release.version for stack in target.stacks[1:]],
         "driver": [target.driver_name],
         "gpus": sorted(card.pci_id or "" for card in target.cards if card.address),

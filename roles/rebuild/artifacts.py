@@ -1,6 +1,5 @@
 """Rebuilt libraries on the controller, each with its checksum."""
 
-import hashlib
 import json
 import os
 import tarfile
@@ -11,7 +10,7 @@ from pathlib import Path
 from gevent.lock import Semaphore
 
 from rocmfleet.errors import Failure
-from rocmfleet.local import cache_folder
+from rocmfleet.local import cache_folder, digest_of
 from rocmfleet.ops.remote import ConnectionLost
 
 FORMAT = 1
@@ -32,7 +31,7 @@ class Artifact:
         """None where the cache has no whole copy, which is then simply built again."""
         try:
             manifest = json.loads(self._manifest.read_text())
-            whole = manifest["format"] == FORMAT and manifest["sha256"] == _sha256(self.path)
+            whole = manifest["format"] == FORMAT and manifest["sha256"] == digest_of(self.path)
         except (OSError, ValueError, KeyError, TypeError):
             return None
         return str(manifest["sha256"]) if whole else None
@@ -43,7 +42,7 @@ class Artifact:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             commit = fetch(str(partial))
             _require_plain_files(partial)
-            manifest = {"format": FORMAT, "sha256": _sha256(partial), "commit": commit}
+            manifest = {"format": FORMAT, "sha256": digest_of(partial), "commit": commit}
             partial.replace(self.path)
             self._manifest.write_text(json.dumps(manifest, indent=2) + "\n")
         except (OSError, tarfile.TarError) as error:
@@ -87,11 +86,3 @@ def _require_plain_files(path: Path) -> None:
                 or parts[0] not in ("library", "kernels")
             ):
                 raise Failure(f"The build's archive holds {member.name!r}, which is not allowed.")
-
-
-def _sha256(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            digest.update(chunk)
-    return digest.hexdigest()

@@ -1,8 +1,10 @@
 """Rebuilds a library for an old GPU, once for the fleet, and puts it in place of AMD's."""
 
+import re
 import shlex
 from functools import partial
 
+from rocmfleet import paths
 from rocmfleet.errors import Failure
 from rocmfleet.ops import Remote, Script, call, role
 from rocmfleet.plan import Plan
@@ -50,21 +52,31 @@ def _rebuild(plan: Plan, job: Rebuild, remote: Remote) -> None:
     )
     libc = state.packages["libc6"].version.partition("-")[0]
     name = f"{job.library}-{job.release.version}-{job.signature}-{original.split()[-2][:16]}-{libc}"
-    artifact = obtain(
-        Artifact(plan.settings.cache, name),
-        remote.host.name,
-        partial(prepare.run, remote, "Install the build tools", **_tools(job)),
-        partial(_build, job, remote),
-    )
+    artifact, own_copy = Artifact(plan.settings.cache, name), f"{paths.REBUILT}/{name}.tar.gz"
+    # A host that has had this very build needs neither a compiler nor this controller's cache.
+    if not (digest := _digest_on_host(remote, own_copy)):
+        obtain(
+            artifact,
+            remote.host.name,
+            partial(prepare.run, remote, "Install the build tools", **_tools(job)),
+            partial(_build, job, remote),
+        )
     replace.run(
         remote,
         f"Install {job}",
-        archive=remote.upload(str(artifact.path)),
-        digest=artifact.digest or "",
+        archive=own_copy if digest else remote.upload(str(artifact.path)),
+        own_copy=own_copy,
+        digest=digest or artifact.digest or "",
         path_of_library=library.path,
         signature=job.signature,
         **_common(job),
     )
+
+
+def _digest_on_host(remote: Remote, archive: str) -> str | None:
+    check = f"sha256sum --check --status {archive}.sha256 2>/dev/null && cat {archive}.sha256"
+    found = re.search(r"\b[0-9a-f]{64}\b", remote.run(f"{check}; echo", 600))
+    return found[0] if found else None
 
 
 def _tools(job: Rebuild) -> dict[str, Value]:

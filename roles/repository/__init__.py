@@ -1,3 +1,3 @@
-from rocmfleet.roles.repository.tasks import repository
+from rocmfleet.roles.repository.tasks import downloads, repository
 
-__all__ = ["repository"]
+__all__ = ["downloads", "repository"]

@@ -3,9 +3,12 @@
 import hashlib
 
 from rocmfleet import paths
-from rocmfleet.aptsources import DISABLED, Source
-from rocmfleet.ops import Script, Templates, own_file, remove_file, role
+from rocmfleet.aptfiles import pins_text, sources_text
+from rocmfleet.aptsources import DISABLED, amd_addresses
+from rocmfleet.ops import Script, own_file, remove_file, role
 from rocmfleet.plan import Plan
+from rocmfleet.resolve import upgrades
+from rocmfleet.resolve.installed import amd_packages
 from rocmfleet.resolve.upkeep import (
     INSTALLER_LISTS,
     amd_entries,
@@ -15,7 +18,7 @@ from rocmfleet.resolve.upkeep import (
 )
 from rocmfleet.roles.packages.tasks import transaction
 
-templates = Templates(__package__)
+keep = Script(__package__, "keep.sh", deadline=6 * 3600, uses_apt=True)
 download = Script(__package__, "download.sh", deadline=6 * 3600, uses_apt=True)
 disable_sources = Script(__package__, "disable_sources.sh")
 restore_sources = Script(__package__, "restore_sources.sh")
@@ -59,20 +62,37 @@ def repository(plan: Plan) -> None:
             restore_sources.add(f"Restore the sources in {path}", file=path, mark=DISABLED)
 
 
+@role("Downloads")
+def downloads(plan: Plan) -> None:
+    """Keep the present release for a rollback, and fetch the next. It changes no source."""
+    state, now = plan.state, upgrades.deployed(plan.state)
+    installed = amd_packages(state) if plan.changes.removes else []
+    # After an upgrade that stopped halfway, what is kept is whole and what is installed is not.
+    halfway = upgrades.kept(state) and now and now.release != state.ledger.value("release")
+    if now and not halfway and not state.ledger.rows("pending"):
+        entries = " ".join(state.files[path] for path in amd_entries(state, ours_too=True))
+        keep.add(
+            f"Keep ROCm {now} for a rollback",
+            amds=[f"{package.name}={package.version}" for package in installed],
+            all_amds=["amdgpu-install", *(package.name for package in amd_packages(state))],
+            addresses=[url.rstrip("/") for url in amd_addresses(entries)],
+            kept=paths.KEPT,
+            deployed=paths.DEPLOYED,
+            keyrings=paths.KEYRINGS,
+            environments=paths.ENVIRONMENTS,
+        )
+    if plan.changes.installs:
+        _download(plan, own_pins(plan), _needs_installer(plan))
+
+
 def own_sources(plan: Plan) -> str | None:
     """What amdgpu-install's package does not add itself."""
     theirs = plan.target.installer.sources if plan.target.installer else ()
-    return _list([source for source in plan.target.sources if source.url not in theirs])
-
-
-def _list(sources: list[Source]) -> str | None:
-    return templates.render("sources.list.j2", sources=sources) if sources else None
+    return sources_text([source for source in plan.target.sources if source.url not in theirs])
 
 
 def own_pins(plan: Plan) -> str | None:
-    target = plan.target
-    hosts = sorted({source.host for source in target.sources})
-    return templates.render("pins.j2", hosts=hosts, stacks=target.stacks) if hosts else None
+    return pins_text(plan.target, mirrored=bool(plan.settings.mirror))
 
 
 def _words(numbers: list[int]) -> str:
@@ -92,13 +112,21 @@ def _download(plan: Plan, pins: str | None, new_installer: bool) -> None:
     target, installer, others = plan.target, plan.target.installer, amd_entries(plan.state)
     extra = [installer.proprietary] if installer and installer.proprietary else []
     stale = [key for key in target.keys if key.keyring in stale_keys(target, plan.state)]
+    # With nothing to install, it is a key or a source that is to be tried afresh.
+    from_kept = upgrades.returns_to_kept(target, plan.state) and (
+        plan.changes.installs
+        or upgrades.deployed(plan.state) != upgrades.kept(plan.state)
+        or not stale
+    )
+    name = f"Download {target}" + (", and trust AMD's key" if stale else "")
     download.add(
-        f"Download {target}" + (", and trust AMD's key" if stale else ""),
-        keys=[" ".join([key.url, key.keyring, *key.fingerprints]) for key in stale],
+        f"Take {target} from the packages that were kept" if from_kept else name,
+        keys=[key.words for key in stale],
+        kept=paths.KEPT if from_kept else "",
         addresses=[source.url for source in target.sources],
         destination="/opt" if target.prefix else "/usr",
         any_room="disk-space" in plan.settings.allow,
-        sources=_list([*target.sources, *extra]) or "",
+        sources=sources_text([*target.sources, *extra]) or "",
         pins=pins or "",
         other_files=list(others),
         other_lines=list(map(_words, others.values())),

@@ -1,7 +1,7 @@
 """AMD's entries among a host's apt sources, in one-line and deb822 form."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from urllib.parse import urlsplit
 
@@ -10,7 +10,7 @@ from debian.deb822 import Deb822
 DISABLED = "# disabled by rocmfleet: "
 # The same servers carry other products, such as network drivers, which are not ours to touch.
 _AMD_ADDRESS = re.compile(
-    r"\bhttps?://(repo\.radeon\.com|(\w+\.)?repo\.amd\.com)/(rocm|rocmradeon|amdgpu|graphics)/"
+    r"\bhttps?://(\S+/)?(repo\.radeon\.com|(\w+\.)?repo\.amd\.com)/(rocm|rocmradeon|amdgpu|graphics)/"
 )
 
 
@@ -20,6 +20,8 @@ class Source:
     suite: str
     keyring: str
     components: str = "main"
+    # The server of AMD's that it comes from, through a mirror or not.
+    origin: str = ""
 
     @property
     def line(self) -> str:
@@ -27,9 +29,18 @@ class Source:
             f"deb [arch=amd64 signed-by={self.keyring}] {self.url} {self.suite} {self.components}"
         )
 
-    @property
-    def host(self) -> str:
-        return urlsplit(self.url).hostname or ""
+    def through(self, mirror: str | None) -> "Source":
+        origin = urlsplit(self.url).hostname or ""
+        return replace(self, url=mirrored(self.url, mirror), origin=origin)
+
+
+def mirrored(url: str, mirror: str | None) -> str:
+    """A mirror has a folder for each server."""
+    return f"{mirror}/{url.partition('://')[2]}" if mirror else url
+
+
+def amd_addresses(text: str) -> list[str]:
+    return [word for word in text.split() if _AMD_ADDRESS.match(word)]
 
 
 def amd_lines(path: str, text: str) -> list[int]:

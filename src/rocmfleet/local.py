@@ -1,5 +1,6 @@
-"""The controller: its folders and its name."""
+"""The controller: its folders, its files and its name."""
 
+import hashlib
 import os
 import socket
 from pathlib import Path
@@ -15,3 +16,11 @@ def state_folder() -> Path:
 
 def who_we_are() -> str:
     return f"{os.environ.get('USER') or os.getuid()}@{socket.gethostname()} (pid {os.getpid()})"
+
+
+def digest_of(path: Path, kind: str = "sha256") -> str:
+    digest = hashlib.new(kind)
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()

@@ -1,6 +1,11 @@
 """The files that rocmfleet owns on a host."""
 
 LEDGER = "/var/lib/rocmfleet/ledger"
+DEPLOYED = "/var/lib/rocmfleet/settings.json"
+UPGRADE_LOCK = "/var/lib/rocmfleet/upgrade-lock.json"
+KEPT = "/var/lib/rocmfleet/kept"
+KEPT_DEPLOYED = f"{KEPT}/settings.json"
+REBUILT = "/var/lib/rocmfleet/rebuilt"
 SOURCES = "/etc/apt/sources.list.d/rocmfleet.list"
 PINS = "/etc/apt/preferences.d/rocmfleet"
 PROFILE = "/etc/profile.d/rocmfleet.sh"
@@ -29,4 +34,5 @@ SERVICES = "/etc/systemd/system/rocmfleet-"
 # Shared with the admin: only a marked block in it is ours.
 ENVIRONMENT = "/etc/environment"
 
-TEXT_FILES = (LEDGER, PINS, PROFILE, LOADER, UDEV, GRUB, SYSCTL, REBOOT_DUE, CA, ENVIRONMENT)
+RECORDS = (LEDGER, DEPLOYED, UPGRADE_LOCK, KEPT_DEPLOYED)
+TEXT_FILES = (*RECORDS, PINS, PROFILE, LOADER, UDEV, GRUB, SYSCTL, REBOOT_DUE, CA, ENVIRONMENT)

@@ -40,7 +40,7 @@ ls /etc/alternatives; id ops; cut -d: -f1 /etc/passwd
 # get only that. The lab as it ships keeps it all. A new index at Debian only brings the rest back.
 NEEDED = (
     "dkms gnupg git cmake g++ gfortran dialog acl rocminfo libmsgpack-dev docker.io libatomic1 "
-    "libquadmath0 libpam-tmpdir libnss-extrausers linux-{image,headers}-cloud-amd64 python3-{venv,pip,yaml}"
+    "libquadmath0 slurmctld slurmd libpam-tmpdir libnss-extrausers linux-{image,headers}-cloud-amd64 python3-{venv,pip,yaml}"
 )
 SHORT_INDEX = f"""
 apt-cache depends --recurse --important {NEEDED} $(dpkg-query -W -f '${{Package}} ') | grep -v '^ ' |
@@ -221,6 +221,23 @@ class Lab:
         )
         self.sh(name, f"dpkg-deb -b /tmp/{package}; dpkg {dpkg} /tmp/{package}.deb || true")
 
+    def rolling(self, command, *options, status=0):
+        answer = self.run(
+            "rocmfleet", command, self.inventory, "--json", "--yes", *options, status=status
+        )
+        return json.loads(answer.stdout)
+
+    def release(self, name):
+        return self.sh(
+            name,
+            "cat /opt/rocm/.info/version* /opt/rocm/core/.info/version 2>/dev/null | cut -d- -f1",
+            False,
+        )
+
+    def cut_off(self, name):
+        """From the stand-in for AMD's servers."""
+        self.sh(name, "systemctl disable --now stand-in.socket stand-in.service 2>&1")
+
     def rehearse(self, *options, status=0):
         answer = self.run(
             "rocmfleet", "rehearse", self.inventory, "--json", *options, status=status
@@ -298,3 +315,7 @@ def steps(kind):
 
 def codes(report):
     return {finding["code"] for finding in report["findings"]}
+
+
+def outcomes(report):
+    return {name: own["outcome"] for name, own in report["hosts"].items()}

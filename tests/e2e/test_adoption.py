@@ -141,7 +141,7 @@ def test_an_apt_upgrade_that_stopped_halfway_between_releases(start_lab):
         rf"{TRUST}; printf 'Package: *\nPin: origin repo.radeon.com\nPin-Priority: 600\n' >/etc/apt/preferences",
     )
     point_at("5.7.1")
-    lab.sh("box", "apt-get -y install rocm-hip-runtime")
+    lab.sh("box", "apt-get -y install gpg rocm-hip-runtime")
     point_at("6.2.4")
     assert "trying to overwrite" in lab.sh("box", "apt-get -y dist-upgrade", check=False)
     assert "releases-mixed" in codes(lab.audit()["box"])

@@ -7,9 +7,10 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 from labs import MI25, QUICK, host, output_of, podman, steps, wait_until
-from servers import Signer, serving
+from signing import Signer
 
 from rocmfleet.sandbox import images
+from rocmfleet.sandbox.outside import serving
 
 
 def test_one_twin_stands_for_hosts_alike_and_clean_needs_none_of_them(site):

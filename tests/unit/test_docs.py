@@ -23,7 +23,7 @@ def test_the_settings_page_is_current():
 
 
 def test_every_finding_check_and_stand_in_release_is_listed():
-    cells = re.findall(r"^\| (`.*?) \|", page("findings.md"), re.MULTILINE)
+    cells = re.findall(r"^\| (`.*?) \|", page("troubleshooting.md"), re.MULTILINE)
     listed = {code: "(final)" in cell for cell in cells for code in re.findall(r"`(.*?)`", cell)}
     assert listed == {code: code in FINAL_CODES for code in CODES}
     assert all(f"`{name}`" in page("commands.md") for name, _ in discover_checks())

@@ -4,10 +4,11 @@ import json
 
 import pytest
 import yaml
-from servers import Signer, serving
+from signing import Signer
 
 from rocmfleet.errors import Failure
 from rocmfleet.sandbox import ubuntu
+from rocmfleet.sandbox.outside import serving
 
 
 @pytest.fixture(scope="module")

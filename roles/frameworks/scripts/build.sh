@@ -12,4 +12,4 @@ fi
 pip=(python -m pip install --no-cache-dir --no-input --progress-bar off --disable-pip-version-check)
 as_owner "${pip[@]}" setuptools wheel
 [ -z "$PREPARE" ] || as_owner env "${VARIABLES[@]}" bash -ec "$PREPARE"
-as_owner env "${VARIABLES[@]}" "${pip[@]}" --verbose --no-build-isolation .
+as_owner env "${VARIABLES[@]}" "${pip[@]}" --no-build-isolation .

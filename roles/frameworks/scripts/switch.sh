@@ -25,8 +25,9 @@ record owner environment "$NAME" "$OWNER"
 record_commits
 record distributions "$NAME" "$entries"
 record environment "$NAME" "$SIGNATURE"
+grep -E "^(environment|distributions|commit|owner environment) $NAME " "$LEDGER" >"$STAGE/entries"
 
-# The one before stays, with whatever its users added to it.
+# The one before stays, with whatever its users added to it, and so does one that an upgrade kept.
 for other in "${STAGE%.*}".*; do
-    [ "$other" = "$STAGE" ] || [ "$other/venv" = "$earlier" ] || rm -rf "$other"
+    [ "$other" = "$STAGE" ] || [ "$other/venv" = "$earlier" ] || [ -e "$other/kept" ] || rm -rf "$other"
 done

@@ -69,7 +69,7 @@ sweep() {
     # A suggestion is no need, or apt would keep most of a compiler.
     apt_get -s -o APT::AutoRemove::SuggestsImportant=false autoremove >"$work/simulation"
     for name in $(awk '$1 == "Remv" { print $2 }' "$work/simulation"); do
-        ! grep -qxF "package $name" "$LEDGER" || unneeded+=("$name")
+        ! grep -qxF "package $name" "$LEDGER" || grep -qsxF "$name" "$KEPT_NEEDS" || unneeded+=("$name")
     done
     # dpkg, unlike apt, leaves a package that another one depends on.
     [ ${#unneeded[@]} = 0 ] || dpkg --purge "${unneeded[@]}" || true

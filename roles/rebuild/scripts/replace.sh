@@ -67,7 +67,7 @@ if [ -z "$ARCHIVE" ]; then
     withdraw
 else
     cp "$ARCHIVE" "$work/archive"
-    rm "$ARCHIVE"
+    [ "$ARCHIVE" = "$OWN_COPY" ] || rm "$ARCHIVE"
     echo "$DIGEST  $work/archive" | sha256sum --check --status || fail "The library was damaged on its way. Run again."
     mkdir "$work/new"
     tar -xzf "$work/archive" -C "$work/new" --no-same-owner --no-same-permissions
@@ -77,6 +77,8 @@ else
     set_aside "$PATH_OF_LIBRARY"
     put "$work/new/library" "$PATH_OF_LIBRARY"
     [ -z "$KERNELS_FOLDER" ] || replace_kernels
+    install -D -m 644 "$work/archive" "$OWN_COPY"
+    echo "$DIGEST  $OWN_COPY" >"$OWN_COPY.sha256"
     record rebuilt "$LIBRARY" "$RELEASE" "$SIGNATURE" "$(stat -c %s "$PATH_OF_LIBRARY")"
 fi
 ldconfig

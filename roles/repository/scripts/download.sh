@@ -17,6 +17,7 @@ copy_sources() {
         for line in ${OTHER_LINES[index]}; do sed -i "${line}s/^/#/" "$work${OTHER_FILES[index]}"; done
     done
     : >"$trial/apt/sources.list.d/rocmfleet.list"
+    # shellcheck disable=SC2034
     apt_options=(
         -o Dir::Etc::sourcelist="$trial/apt/sources.list"
         -o Dir::Etc::sourceparts="$trial/apt/sources.list.d"
@@ -36,7 +37,7 @@ fetch_key() {
             "If AMD has announced a new key, name it in rocm_signing_keys. [key-unknown]"
     list_keys "$new" | grep '^pub:[^er]' >/dev/null ||
         fail "The key at $1 has expired. Check the host's clock, or wait for AMD to renew it. [key-expired]"
-    SOURCES=${SOURCES//"signed-by=$2"/signed-by=$new}
+    use_key "$2"
 }
 
 fetch_installer() {
@@ -65,8 +66,30 @@ require_answers() {
     done
 }
 
+# Usage: KEYRING
+use_key() { SOURCES=${SOURCES//"signed-by=$1"/signed-by=$keys/${1##*/}}; }
+
+# The lists, packages and keys from before an upgrade, with which apt needs no network.
+restore_kept() {
+    local file key keyring lacking=()
+    for file in "$KEPT"/lists/*; do cp -p "$file" /var/lib/apt/lists; done
+    for file in "$KEPT"/debs/*; do ln -f "$file" "$ARCHIVES" 2>/dev/null || cp "$file" "$ARCHIVES"; done
+    for key in "${KEYS[@]}"; do
+        read -r _ keyring _ <<<"$key"
+        if cp "$KEPT/keys/${keyring##*/}" "$keys" 2>/dev/null; then use_key "$keyring"; else lacking+=("$key"); fi
+    done
+    KEYS=("${lacking[@]}")
+}
+
+have_all_packages() {
+    plan_removal
+    plan_support
+    install_as_if_gone --download-only --no-download >/dev/null 2>&1 || { rm -f "$work"/{status,pkgcache} && false; }
+}
+
 copy_sources
-[ ${#KEYS[@]} = 0 ] || ensure_packages ca-certificates gnupg
+[ -z "$KEPT" ] || restore_kept
+[ ${#KEYS[@]} = 0 ] || ensure_packages ca-certificates gpg
 # shellcheck disable=SC2086
 for key in "${KEYS[@]}"; do fetch_key $key; done
 echo "$SOURCES" >"$trial/apt/sources.list.d/rocmfleet.list"
@@ -74,13 +97,15 @@ echo "$PINS" >"$trial/apt/preferences.d/rocmfleet"
 installer=()
 [ -z "$INSTALLER_URL" ] || fetch_installer
 
-# The lists of the sources in use stay, and the new ones are ready for the install.
-refresh_lists --no-list-cleanup
-require_answers
-finish_installs
-plan_removal
-plan_support
-require_room "${installer[@]}"
-download_packages "${installer[@]}"
+if [ -z "$KEPT" ] || [ -n "$INSTALLER_URL" ] || ! { finish_installs && have_all_packages; }; then
+    # The lists of the sources in use stay, and the new ones are ready for the install.
+    refresh_lists --no-list-cleanup
+    require_answers
+    finish_installs
+    plan_removal
+    plan_support
+    require_room "${installer[@]}"
+    download_packages "${installer[@]}"
+fi
 drop_unbuilt_driver
 for key in "$keys"/*.gpg; do install -D -m 644 "$key" "/etc/apt/keyrings/${key##*/}"; done

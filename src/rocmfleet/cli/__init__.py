@@ -18,6 +18,10 @@ COMMANDS = {
     "audit": "Report the hosts' state, drift and findings. Changes nothing.",
     "verify": "Run the roles' testinfra checks on the hosts.",
     "rehearse": "Try the deploy on a disposable twin of each kind of host.",
+    "upgrade": "Move the hosts to the inventory's settings, in waves.",
+    "rollback": "Give the hosts back what they had before their last upgrade.",
+    "clear": "Remove an upgrade's lock, failure record or kept packages.",
+    "mirror": "Fetch what the hosts need into a folder for a web server.",
     "sandbox": "Start and remove an inventory's practice hosts.",
 }
 

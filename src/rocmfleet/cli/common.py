@@ -23,6 +23,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON a
 catalog_option = click.option(
     "--catalog", "site_file", metavar="FILE", help="A site's own rows, as in rocm_catalog."
 )
+existing_file = click.Path(exists=True, dir_okay=False, resolve_path=True)
+deploy_option = click.option(
+    "--deploy", "deploy_file", type=existing_file, help="A deploy file of the site's own."
+)
 junit_option = click.option(
     "--junit", type=click.File("wb", lazy=False), help="Write JUnit XML to this file too."
 )

@@ -9,6 +9,8 @@ import click
 from rich.text import Text
 
 from rocmfleet.cli.common import (
+    deploy_option,
+    existing_file,
     inventory_argument,
     json_option,
     junit_option,
@@ -26,8 +28,6 @@ from rocmfleet.rehearse.stages import stage
 from rocmfleet.rehearse.twins import Choices, Twin
 from rocmfleet.shell import printable
 
-existing_file = click.Path(exists=True, dir_okay=False, resolve_path=True)
-
 
 @click.command()
 @inventory_argument
@@ -43,9 +43,7 @@ existing_file = click.Path(exists=True, dir_okay=False, resolve_path=True)
     help="Unset, the real ones for real hosts, and its own for a sandbox host.",
 )
 @click.option("--image", type=existing_file, help="The site's own cloud image, for a VM.")
-@click.option(
-    "--deploy", "deploy_file", type=existing_file, help="A deploy file of the site's own."
-)
+@deploy_option
 @click.option("--clean", is_flag=True, help="Start from a bare OS, not from today's release.")
 @click.option("--keep", is_flag=True, help="Leave the twins running.")
 @click.option(

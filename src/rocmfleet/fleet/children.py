@@ -27,20 +27,25 @@ class Children:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._running: set[subprocess.Popen[str]] = set()
-        self._stopped = False
+        self.stopped = False
 
     def run_module(
-        self, *words: str, cwd: Path, deadline: int, on_line: Callable[[str], None]
+        self,
+        *words: str,
+        cwd: Path,
+        deadline: int,
+        on_line: Callable[[str], None],
+        variables: dict[str, str] | None = None,
     ) -> Outcome:
         """`python -m WORDS`. Each line of its standard error goes to `on_line` as it comes."""
         with TemporaryFile("w+") as output:
             with self._lock:
-                if self._stopped:
+                if self.stopped:
                     raise Failure("interrupted")
                 child = subprocess.Popen(
                     [sys.executable, "-m", *words],
                     cwd=cwd,
-                    env=os.environ | {"PYINFRA_PROGRESS": "off"},
+                    env=os.environ | {"PYINFRA_PROGRESS": "off"} | (variables or {}),
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=subprocess.PIPE,
@@ -70,7 +75,7 @@ class Children:
 
     def stop_all(self) -> None:
         with self._lock:
-            self._stopped, running = True, list(self._running)
+            self.stopped, running = True, list(self._running)
         for child in running:
             _signal(child, signal.SIGTERM)
         for child in running:

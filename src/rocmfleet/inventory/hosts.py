@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from rocmfleet.catalog import Catalog, load_catalog
 from rocmfleet.errors import InputError, suggestion
 from rocmfleet.inventory.reader import read_inventory
 from rocmfleet.settings import Settings, read_settings
@@ -27,6 +28,14 @@ class HostEntry:
     def is_sandbox(self) -> bool:
         # Only the YAML loader adds the folder, and it redirects the connection as it does.
         return isinstance(self.data.get("sandbox"), dict) and "folder" in self.data["sandbox"]
+
+    @property
+    def uses_stand_in(self) -> bool:
+        return self.is_sandbox and self.data["sandbox"]["repositories"] == "stand-in"
+
+    @property
+    def catalog(self) -> Catalog:
+        return load_catalog(self.settings.catalog)
 
 
 def load_hosts(path: Path, limits: tuple[str, ...] = ()) -> list[HostEntry]:

@@ -78,7 +78,8 @@ def _for_pyinfra(data: Mapping, path: Path) -> Mapping:
 
 
 def _unsupported(key: str, value: Any) -> str | None:
-    if key.startswith(("ssh_", "rocm_", "_sudo")) and re.search(r"\{\{|\{%", str(value)):
+    ours = key.startswith(("ssh_", "rocm_", "_sudo"))
+    if ours and re.search(r"\{\{|\{%", str(value)):
         return "templates are not supported. Write the value"
     if key == "ssh_port" and not (
         re.fullmatch(r"[0-9]{1,5}", str(value)) and 0 < int(value) < 65536

@@ -1,8 +1,9 @@
 """What roles are built from: the decorator that gives each its plan, and a few operations."""
 
-from rocmfleet.ops.files import Templates, own_file, remove_file
+from rocmfleet.ops.files import own_file, remove_file, write_file
 from rocmfleet.ops.jobs import Script, call
 from rocmfleet.ops.remote import Remote
 from rocmfleet.ops.role import role
+from rocmfleet.rendering import Templates
 
-__all__ = ["Remote", "Script", "Templates", "call", "own_file", "remove_file", "role"]
+__all__ = ["Remote", "Script", "Templates", "call", "own_file", "remove_file", "role", "write_file"]

@@ -1,49 +1,52 @@
-"""Files on a host, written only where the probe shows them to differ."""
+"""Files on a host, written only where the probe shows them to differ.
 
-from functools import cached_property
-from io import BytesIO, StringIO
+pyinfra's files.put takes seven commands, is not atomic, and fails under libpam-tmpdir.
+"""
 
-import jinja2
-from pyinfra.operations import files
+import base64
+import shlex
+from difflib import unified_diff
 
-from rocmfleet.ops.steps import add_step
+from pyinfra.context import ctx_host
+
+from rocmfleet.errors import masked
+from rocmfleet.ops.jobs import call
+from rocmfleet.ops.remote import Remote
 from rocmfleet.plan import Plan
+from rocmfleet.shell import printable, resource, with_variables
 
-
-class Templates:
-    """The Jinja2 templates in a role's folder."""
-
-    def __init__(self, package: str) -> None:
-        self._package = package
-
-    @cached_property
-    def _environment(self) -> jinja2.Environment:
-        return jinja2.Environment(
-            loader=jinja2.PackageLoader(self._package),
-            undefined=jinja2.StrictUndefined,
-            keep_trailing_newline=True,
-            trim_blocks=True,
-            auto_reload=False,
-        )
-
-    def render(self, name: str, /, **values: object) -> str:
-        return self._environment.get_template(name).render(values)
+DEADLINE = 120
 
 
 def own_file(plan: Plan, name: str, path: str, text: str | None, mode: str = "644") -> bool:
     """Bring a file to `text`, or remove it for None. Returns whether that is a change."""
-    if plan.state.files.get(path) == text:
+    if (present := plan.state.files.get(path)) == text:
         return False
+    _show_difference(path, present or "", text or "")
     if text is None:
         remove_file(path)
     else:
-        # A shared file may hold bytes that are not UTF-8, and keeps them.
-        raw = text.encode("utf-8", "surrogateescape")
-        source = StringIO(text) if text.isascii() else BytesIO(raw)
-        add_step(name, lambda: files.put(name=name, src=source, dest=path, mode=mode))
+        write_file(name, path, text, mode)
     return True
 
 
+def write_file(name: str, path: str, text: str, mode: str) -> None:
+    """By standard input, since a command line would reach sudo's log."""
+
+    def write(remote: Remote) -> None:
+        script = with_variables(resource(__package__, "write.sh"), {"file": path, "mode": mode})
+        # A shared file may hold bytes that are not UTF-8, and keeps them.
+        content = base64.b64encode(text.encode("utf-8", "surrogateescape")).decode()
+        remote.change(script, typed=content or "\n")
+
+    call(name, write, DEADLINE)
+
+
 def remove_file(path: str) -> None:
-    name = f"Remove {path}"
-    add_step(name, lambda: files.file(name=name, path=path, present=False))
+    call(f"Remove {path}", lambda remote: remote.change(f"rm -f {shlex.quote(path)}"), DEADLINE)
+
+
+def _show_difference(path: str, old: str, new: str) -> None:
+    if (host := ctx_host.get()) and host.state.config.DIFF:
+        for line in unified_diff(old.splitlines(), new.splitlines(), path, path, lineterm="", n=1):
+            host.log(masked(printable(line)))

@@ -1,17 +1,15 @@
 # shellcheck shell=bash disable=SC2154
-# Starts $SCRIPT once, cut loose from the connection, and waits a little for it. Running this again
-# with the same $ID only waits again. Prints "running" or "exit N", then the end of the log.
+# Starts the script on standard input once, cut loose from the connection, and waits a little for it.
+# Running this again with the same $ID only waits again. Prints "running" or "exit N", then the
+# end of the log.
 set -e
 umask 022
 job=/run/rocmfleet/job-$ID
-if [[ $(<"$HOLDER") != "$TOKEN "* ]]; then
-    echo "A deploy by $(tail -n 1 "$HOLDER") has taken this host over. Run again. [host-locked]" >&2
-    exit 1
-fi
-touch "$HOLDER"
+# Only a script that arrived whole ends in a newline.
+read -r script
 
 if mkdir -m 700 "$job" 2>/dev/null; then
-    printf '%s\n' "$SCRIPT" >"$job/script"
+    echo "$script" | base64 -d >"$job/script"
     echo "Waiting for another rocmfleet step on this host" >"$job/log"
     exec 9>"$job/running"
     flock 9

@@ -1,10 +1,11 @@
 """Steps that outlive a dropped connection, show progress and end within a deadline."""
 
+import base64
 import re
 import secrets
-import shlex
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from functools import partial
 
 from pyinfra import logger
 from pyinfra.api import FunctionCommand, Host, State, operation
@@ -59,10 +60,12 @@ class Script:
         """Run it now, and return the end of its output."""
         job_id = secrets.token_hex(8)
         job: dict[str, Value] = {"id": job_id, "title": title, "deadline": self.deadline}
-        job |= {"holder": paths.HOLDER, "token": remote.token, "step_lock": paths.STEP_LOCK}
-        job |= {"wait": POLL_SECONDS, "script": self._text(variables | remote.variables)}
-        command = shlex.join(["bash", "-c", with_variables(resource(__package__, "job.sh"), job)])
-        status, log = _follow(remote, job_id, command)
+        job |= {"step_lock": paths.STEP_LOCK}
+        starter = with_variables(resource(__package__, "job.sh"), job | {"wait": POLL_SECONDS})
+        text = self._text(variables | remote.variables).encode("utf-8", "surrogateescape")
+        # By standard input, since a command line would reach sudo's log.
+        poll = partial(remote.change, starter, POLL_SECONDS + 30, base64.b64encode(text).decode())
+        status, log = _follow(remote, job_id, poll)
         if status in TIMED_OUT:
             log += f"\nStopped after {self.deadline} s, or killed."
         if status != "0":
@@ -86,11 +89,11 @@ class Script:
         return with_variables("\n".join(parts), common | variables)
 
 
-def _follow(remote: Remote, job_id: str, command: str) -> tuple[str, str]:
+def _follow(remote: Remote, job_id: str, poll: Callable[[], str]) -> tuple[str, str]:
     shown = ""
     while True:
         try:
-            answer = remote.run(command, POLL_SECONDS + 30)
+            answer = poll()
         except ConnectionLost as lost:
             remote.host.log(f"{lost} The step goes on; reconnecting.", logger.warning)
             if remote.reconnect_until(lambda: True, RECONNECT_DEADLINE):

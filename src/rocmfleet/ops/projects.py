@@ -8,10 +8,11 @@ from pyinfra import logger
 
 from rocmfleet import paths
 from rocmfleet.errors import Failure, InputError
-from rocmfleet.ops.files import Templates, own_file
+from rocmfleet.ops.files import own_file
 from rocmfleet.ops.jobs import Script
 from rocmfleet.ops.remote import Remote
 from rocmfleet.plan import Plan
+from rocmfleet.rendering import Templates
 from rocmfleet.requirements import reader
 from rocmfleet.requirements.translate import translate
 from rocmfleet.requirements.translation import Translation
@@ -77,7 +78,7 @@ def translated(
     owner: str,
 ) -> Translation:
     """Say what the plan could not yet know, and stop at a refusal before pip downloads anything."""
-    result = translate(lines, spec, platform, owner)
+    result = translate(lines, spec, platform, owner).through(plan.settings.mirror)
     if result.refusals:
         raise Failure(printable("\n".join(f"refused: {finding}" for finding in result.refusals)))
     for finding in (finding for finding in result.findings if finding not in plan.findings):
@@ -86,12 +87,14 @@ def translated(
     return result
 
 
-def pip_files(result: Translation) -> dict[str, str]:
+def pip_files(result: Translation, mirror: str | None) -> dict[str, str]:
     """A file with hashes goes to pip alone, since pip would want them for our lines too."""
-    options = [option for option in result.options if option != "--require-hashes"]
+    # pip passes over a plain HTTP address unless it is told not to.
+    plain = [f"--trusted-host {mirror.split('/')[2]}"] if mirror and mirror[:5] == "http:" else []
+    options = [*plain, *(option for option in result.options if option != "--require-hashes")]
     unlocked = [*result.pins, *([] if result.hashed else result.lines)]
     contents = {
-        "constraints.txt": result.constraints,
+        "constraints.txt": [*plain, *result.constraints],
         "project-constraints.txt": result.project_constraints,
         "requirements.txt": [*options, *unlocked] if unlocked else [],
         "locked.txt": [*result.options, *result.lines] if result.hashed else [],

@@ -61,8 +61,9 @@ class Remote:
         except (OSError, EOFError, SSHException, ConnectError) as error:
             raise ConnectionLost(f"The connection failed ({str(error) or 'closed'}).") from None
 
-    def run(self, command: str, deadline: int = 60, as_root: bool = True) -> str:
+    def run(self, command: str, deadline: int = 60, as_root: bool = True, typed: str = "") -> str:
         arguments = {**self._arguments, "_sudo": self.sudo and as_root, "_timeout": deadline}
+        arguments |= {"_stdin": typed} if typed else {}
         ok, output = self._bounded(
             lambda: self.host.run_shell_command(StringCommand(command), **arguments), deadline
         )
@@ -71,6 +72,12 @@ class Remote:
         if not output.stderr:
             raise ConnectionLost("The connection closed during a command.")
         raise Failure(printable(output.stderr[-2000:]))
+
+    def change(self, script: str, deadline: int = 60, typed: str = "") -> str:
+        """Run bash text, if this deploy still holds the host."""
+        fenced = resource(__package__, "fence.sh") + script
+        text = with_variables(fenced, {"holder": paths.HOLDER, "token": self.token})
+        return self.run(shlex.join(["bash", "-c", text]), deadline, typed=typed)
 
     def probe(self, settings: Settings) -> HostState:
         request = probe.Probe(settings)

@@ -37,8 +37,6 @@ class Planning:
         self.host = host
         self.refused = self._claimed = False
         self.remote = remote_of(host)
-        # Under libpam-tmpdir pyinfra would upload, as the SSH user, into root's private folder.
-        host.state.config.TEMP_DIR = host.state.config.TEMP_DIR or "/tmp"
         self.work = gevent.spawn(self._plan, resolve_removal if removal else resolve)
 
     def _plan(self, decide: Callable[..., Resolution]) -> Plan | None:

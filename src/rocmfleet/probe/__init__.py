@@ -33,6 +33,7 @@ class Probe:
         script = with_variables(
             "\n".join(resource(__name__, name) for name in ("holder.sh", "health.sh", "probe.sh")),
             {
+                "kept": paths.KEPT,
                 "holder": paths.HOLDER,
                 "lease": paths.LEASE,
                 "proxy_file": paths.PROXY,

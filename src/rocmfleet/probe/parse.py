@@ -70,6 +70,7 @@ def parse(sections: Sections) -> HostState:
         and not re.search("is already enrolled|validation is disabled", mokutil),
         sysctl={key: " ".join(text.split()) for key, text in sections.each("sysctl").items()},
         packages=_packages(sections),
+        kept_packages=frozenset(re.findall(r"/([^/_]+)_[^/]*\.deb$", sections.text("kept"), re.M)),
         files=files,
         keyrings={path: valid_keys(text) for path, text in sections.each("keyring").items()},
         links={row[0]: row[1] for row in sections.rows("links")},

@@ -83,6 +83,8 @@ software() {
     dpkg-query -W -f '${binary:Package} ${Maintainer}\n' | grep -iE ' .*(amd|advanced micro|rocm)' |
         while read -r file _; do echo "/var/lib/dpkg/info/$file.list"; done |
         xargs -r grep -m1 -oHE '^/opt/(rocm-[0-9]+\.[0-9]+\.[0-9]+|rocm/core-[0-9]+\.[0-9]+|amdgpu)\b'
+    section kept
+    printf '%s\n' "$KEPT"/debs/*.deb
     section links
     for file in /opt/rocm /opt/rocm/core /opt/rocm/bin; do
         [ -L "$file" ] && echo "$file $(readlink -m "$file")"

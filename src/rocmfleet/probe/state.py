@@ -77,6 +77,7 @@ class HostState:
     sysctl: dict[str, str] = field(default_factory=dict)
 
     packages: dict[str, Package] = field(default_factory=dict)
+    kept_packages: frozenset[str] = frozenset()
     files: dict[str, str] = field(default_factory=dict)
     # Keyring file -> its fingerprints that have not expired.
     keyrings: dict[str, frozenset[str]] = field(default_factory=dict)

@@ -1,21 +1,18 @@
 """Sorts hosts into kinds that one twin can stand for."""
 
 from collections import defaultdict
-from contextlib import closing
 from dataclasses import dataclass
 
 from rocmfleet.catalog import load_catalog
-from rocmfleet.errors import Failure
-from rocmfleet.fleet.connection import open_host
-from rocmfleet.fleet.survey import Survey, in_parallel, survey
+from rocmfleet.fleet.looks import imagine_or_look, look
+from rocmfleet.fleet.survey import Survey, in_parallel
 from rocmfleet.inventory.hosts import HostEntry
-from rocmfleet.probe.state import Device, HostState
 from rocmfleet.resolve.installed import Installed, what_is_installed
 from rocmfleet.shell import printable
 
 PROBES_AT_ONCE = 40
 # These do not change what a twin goes through.
-PER_HOST = {"cache", "signing_keys", "reboot"}
+PER_HOST = {"cache", "signing_keys", "reboot", "drain"}
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,7 @@ class Kind:
 
 def sort_hosts(hosts: list[HostEntry], clean: bool) -> tuple[list[Kind], dict[str, str]]:
     """The kinds, and why each of the other hosts cannot be rehearsed."""
-    looks = in_parallel(lambda entry: _look(entry, clean), hosts, PROBES_AT_ONCE)
+    looks = in_parallel(imagine_or_look if clean else look, hosts, PROBES_AT_ONCE)
     alike: dict[object, list[Kind]] = defaultdict(list)
     left_out = {}
     for entry, found in zip(hosts, looks, strict=True):
@@ -59,28 +56,4 @@ def _likeness(kind: Kind) -> object:
         # `auto` may come out differently, as under another kernel.
         str(kind.survey.resolution.target),
         tuple(sandbox.get(key) for key in ("engine", "repositories", "image", "secure_boot")),
-    )
-
-
-def _look(entry: HostEntry, clean: bool) -> Survey | str:
-    if clean and (stated := _as_stated(entry)):
-        return Survey.of(entry.settings, stated)
-    try:
-        host = open_host(entry)
-        with closing(host.backend):
-            return survey(host, entry.settings)
-    except Failure as failure:
-        return f"{failure}." + (" With rocm_os and rocm_gpus set, it needs no contact." * clean)
-
-
-def _as_stated(entry: HostEntry) -> HostState | None:
-    sandbox = entry.data["sandbox"] if entry.is_sandbox else {}
-    system, gpus = sandbox.get("os") or entry.settings.os, sandbox.get("gpus", ())
-    if not system or not (gpus or entry.settings.gpus):
-        return None
-    codename, row = load_catalog(entry.settings.catalog).system(system)
-    devices = tuple(Device(f"0000:{bus:02x}:00.0", gpu) for bus, gpu in enumerate(gpus, start=1))
-    kernel = sandbox.get("kernel")
-    return HostState(
-        row.id, row.version, codename, devices=devices, kernel=kernel, next_kernel=kernel
     )

@@ -73,7 +73,7 @@ class Rehearsal:
         yield "verify", self._verify
         if twin.engine == "vm" and (self.plan.target if self.plan else twin.target).driver:
             yield "load-module", self._load_module
-        if twin.target.release.route == "classic":
+        if twin.target.release.route == "classic" and not twin.kind.survey.settings.mirror:
             yield "amdgpu-install", self._compare
 
     def _take(self, name: str, step: Callable[[], str | None]) -> None:

@@ -12,7 +12,7 @@ from rocmfleet.resolve.target import INBOX, Target
 from rocmfleet.sandbox.guest.facts import KERNELS
 
 # The settings that any release needs, to be reached at all.
-REACHING = ("reboot", "gpus", "catalog", "signing_keys", "proxy", "no_proxy", "ca_file")
+REACHING = ("reboot", "gpus", "catalog", "signing_keys", "proxy", "no_proxy", "ca_file", "mirror")
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,10 @@ class Twin:
     def settings(self) -> dict[str, Any]:
         """The hosts' own, with `auto` as it came out for them, less what only they have."""
         asked, target = self.kind.survey.settings, self.target
-        theirs = {"users", "cache", "os", *(["signing_keys"] if self._own else [])}
+        theirs = {"users", "cache", "os", "drain", *(["signing_keys"] if self._own else [])}
         values = asked.model_dump(mode="json", exclude_defaults=True, exclude=theirs)
         values |= {
-            "release": "distro" if target.release.route == "distro" else target.release.version,
+            "release": target.release_name,
             "reboot": True,
             "gpus": list(asked.gpus) if self._fakes_hardware else self._gpus(),
             "access_group": asked.access_group and "users",

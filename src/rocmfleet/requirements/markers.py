@@ -1,14 +1,17 @@
 """Environment markers, judged for the host and not for the controller."""
 
-from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
+from packaging.markers import Marker, UndefinedComparison, UndefinedEnvironmentName
 
 from rocmfleet.requirements.reader import Line
 
 
 def applies(line: Line, python: str) -> bool:
-    marker = line.requirement.marker if line.requirement else None
+    return holds(line.requirement.marker if line.requirement else None, python)
+
+
+def holds(marker: Marker | None, python: str, extra: str = "") -> bool:
     try:
-        return not marker or marker.evaluate(_marker_values(python))
+        return not marker or marker.evaluate(_marker_values(python) | {"extra": extra})
     except (UndefinedComparison, UndefinedEnvironmentName, KeyError):
         # pip will give its own verdict on the host.
         return True

@@ -1,7 +1,9 @@
 """What becomes of a set of requirements."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
+from rocmfleet.aptsources import mirrored
 from rocmfleet.findings import Finding
 
 
@@ -31,3 +33,24 @@ class Translation:
         if address not in self.indexes:
             self.indexes.append(address)
             self.options.append(f"{option} {address}")
+
+    def through(self, mirror: str | None) -> "Translation":
+        """With the mirror's one page in place of the indexes that our builds come from."""
+        page = f"--find-links {mirror}/wheels/index.html"
+        return self._with_sources(lambda _: page, [page]) if mirror else self
+
+    def read_from(self, tree: str) -> "Translation":
+        """For a tree in which each of those indexes is a folder."""
+        return self._with_sources(
+            lambda line: f"{line.split()[0]} {mirrored(line.split()[1], tree)}", []
+        )
+
+    def _with_sources(self, change: Callable[[str], str], more: list[str]) -> "Translation":
+        def changed(lines: list[str], is_ours: Callable[[str], bool]) -> list[str]:
+            return list(dict.fromkeys([*(change(x) if is_ours(x) else x for x in lines), *more]))
+
+        return replace(
+            self,
+            options=changed(self.options, lambda line: line.split()[-1] in self.indexes),
+            constraints=changed(self.constraints, lambda line: line.startswith("--")),
+        )

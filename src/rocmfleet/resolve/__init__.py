@@ -21,6 +21,7 @@ from rocmfleet.resolve.releases import choose_releases
 from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.space import space_findings
 from rocmfleet.resolve.target import Card, Changes, Target
+from rocmfleet.resolve.upgrades import upgrade_findings
 from rocmfleet.resolve.upkeep import upkeep_findings
 from rocmfleet.resolve.workloads import (
     image_findings,
@@ -102,6 +103,7 @@ def _conclude(
     findings.extend(ownership_findings(target, state, changes))
     findings.extend(hardware_findings(target, state, catalog))
     findings.extend(upkeep_findings(settings, target, state, changes))
+    findings.extend(upgrade_findings(settings, target, state))
     findings.extend(space_findings(target, state, changes))
     changes = plan_reboot(settings, target, state, changes, findings)
     return Resolution(_settle(settings, findings), target, changes, target.cards)

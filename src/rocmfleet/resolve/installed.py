@@ -73,6 +73,15 @@ def is_versioned(release: str, packages: list[Package]) -> bool:
     return any(package.name.endswith(release) for package in packages)
 
 
+def amd_packages(state: HostState) -> list[Package]:
+    of_releases = {package.name for own in installed_releases(state).values() for package in own}
+    return [
+        package
+        for name, package in state.packages.items()
+        if name in of_releases or name in DRIVER_PACKAGES or package.tree == "/opt/amdgpu"
+    ]
+
+
 def mixed_releases(state: HostState) -> list[str]:
     """Under plain names only one release can be whole."""
     plain = [

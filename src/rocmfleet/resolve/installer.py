@@ -33,7 +33,8 @@ def installer_for(
     if request.settings.method == "apt":
         return None
     own = driver.release if driver else stack.release
-    if cause := _obstacle(stack.release, own):
+    hard_coded = "amdgpu-install knows only AMD's own server, not rocm_mirror."
+    if cause := hard_coded if request.settings.mirror else _obstacle(stack.release, own):
         findings.append(refuse("method-unavailable", cause, "Set rocm_method to apt."))
         return None
     proprietary = any(row.proprietary for row in request.usecases.values())

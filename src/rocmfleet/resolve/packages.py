@@ -1,12 +1,13 @@
 """The packages, sources and keys that a choice of releases and driver comes to."""
 
 from rocmfleet import paths
-from rocmfleet.aptsources import Source
+from rocmfleet.aptsources import Source, mirrored
 from rocmfleet.catalog.model import Release
 from rocmfleet.resolve.installed import installed_releases, is_versioned
 from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.suitability import usecase_names
 from rocmfleet.resolve.target import Driver, SigningKey, Stack
+from rocmfleet.resolve.upgrades import kept
 
 DRIVER_KEY = "radeon"
 
@@ -49,6 +50,9 @@ def _versioned(
     if len(releases) > 1 or second_repository:
         return True
     present = installed_releases(request.state).get(release.version)
+    earlier = kept(request.state)
+    if not present and earlier and earlier.release == release.version:
+        return any(name.endswith(release.version) for name in request.state.kept_packages)
     return is_versioned(release.version, present) if present else by_installer
 
 
@@ -87,7 +91,7 @@ def sources_for(
         )
     elif classic and not driver and (paired := request.catalog.paired_driver(classic[0])):
         sources.append(driver_source(request, paired))
-    return tuple(dict.fromkeys(sources))
+    return tuple(source.through(request.settings.mirror) for source in dict.fromkeys(sources))
 
 
 def release_source(request: Request, release: Release) -> Source:
@@ -108,7 +112,11 @@ def keyring(key: str) -> str:
 def keys_for(request: Request, sources: tuple[Source, ...]) -> tuple[SigningKey, ...]:
     used = {source.keyring for source in sources}
     return tuple(
-        SigningKey(key.url, request.settings.signing_keys or (key.fingerprint,), keyring(name))
+        SigningKey(
+            mirrored(key.url, request.settings.mirror),
+            request.settings.signing_keys or (key.fingerprint,),
+            keyring(name),
+        )
         for name, key in request.catalog.keys.items()
         if keyring(name) in used
     )

@@ -58,6 +58,10 @@ class SigningKey:
     fingerprints: tuple[str, ...]
     keyring: str
 
+    @property
+    def words(self) -> str:
+        return " ".join([self.url, self.keyring, *self.fingerprints])
+
 
 @dataclass(frozen=True)
 class Installer:
@@ -138,6 +142,11 @@ class Target:
         return self.stacks[0].release
 
     @property
+    def release_name(self) -> str:
+        """As rocm_release would ask for exactly this."""
+        return "distro" if self.release.route == "distro" else self.release.version
+
+    @property
     def gfx(self) -> list[str]:
         return sorted({card.gfx for card in self.cards if card.gfx})
 
@@ -156,6 +165,11 @@ class Target:
     def packages(self) -> tuple[str, ...]:
         names = [name for stack in self.stacks for name in stack.packages]
         return tuple(dict.fromkeys([*names, *([self.driver.package] if self.driver else [])]))
+
+    @property
+    def amd_packages(self) -> tuple[str, ...]:
+        from_os = self.stacks[0].packages if self.release.route == "distro" else ()
+        return tuple(name for name in self.packages if name not in from_os)
 
     def __str__(self) -> str:
         releases = " and ".join(stack.release.version for stack in self.stacks)

@@ -6,17 +6,11 @@ import time
 from pathlib import Path
 
 from rocmfleet.errors import Failure
+from rocmfleet.programs import require_tools
 from rocmfleet.sandbox import images, ubuntu
 from rocmfleet.sandbox.guest.facts import SERVERS, STAND_IN_ADDRESS, SYSTEMS, WORLD
 from rocmfleet.sandbox.records import Origin, SandboxHost
-from rocmfleet.sandbox.tools import (
-    MOUNT_OPTIONS,
-    RUN_OPTIONS,
-    Say,
-    answers_ssh,
-    podman,
-    require_tools,
-)
+from rocmfleet.sandbox.tools import MOUNT_OPTIONS, RUN_OPTIONS, Say, answers_ssh, podman
 
 BOOT_DEADLINE = 180
 LABEL = "rocmfleet.sandbox"
@@ -36,6 +30,7 @@ def prepare(host: SandboxHost, say: Say) -> Origin:
 
 def create(host: SandboxHost, origin: Origin) -> None:
     world = origin.world or images.copy_guest(host.folder / "world")
+    (host.sandbox_folder / "hosts/.shared").mkdir(exist_ok=True)
     (host.shared / "spec.json").write_text(host.spec.model_dump_json())
     (host.folder / "container.json").write_text(json.dumps([origin.image, str(world)]))
 
@@ -60,6 +55,7 @@ def launch(host: SandboxHost, port: int) -> None:
         *("--hostname", host.hostname, f"--add-host={host.hostname}:127.0.1.1"),
         *(f"--add-host={server}:{STAND_IN_ADDRESS}" for server in played),
         *("--volume", f"{world}:{WORLD}:ro", "--volume", f"{host.shared}:/sandbox/host:ro"),
+        f"--volume={host.sandbox_folder / 'hosts/.shared'}:/sandbox/shared",
         *("--workdir", str(WORLD), image, "python3", "-B", "-m", "guest.boot"),
     )
 

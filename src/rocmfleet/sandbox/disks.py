@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from rocmfleet.programs import run
 from rocmfleet.sandbox import images
-from rocmfleet.sandbox.tools import MOUNT_OPTIONS, Say, run, run_once
+from rocmfleet.sandbox.tools import MOUNT_OPTIONS, Say, run_once
 from rocmfleet.shell import resource
 
 

@@ -139,7 +139,9 @@ def _remove(folder: Path, container_names: list[str], host_folders: list[Path]) 
     stopped = sum(map(vms.stop, host_folders))
     for path in host_folders:
         shutil.rmtree(path, ignore_errors=True)
-    with suppress(OSError):
-        for empty in (folder / "hosts", folder, folder.parent):
-            empty.rmdir()
+    if [path.name for path in folder.glob("hosts/*")] in ([], [".shared"]):
+        shutil.rmtree(folder / "hosts", ignore_errors=True)
+        with suppress(OSError):
+            folder.rmdir()
+            folder.parent.rmdir()
     return len(container_names) + stopped

@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 
 from rocmfleet.errors import Failure
 from rocmfleet.local import cache_folder
+from rocmfleet.programs import require_tools, run
 from rocmfleet.sandbox.guest.facts import WORLD
-from rocmfleet.sandbox.tools import Say, podman, require_tools, run, run_once
+from rocmfleet.sandbox.tools import Say, podman, run_once
 
 REPOSITORY = "localhost/rocmfleet-sandbox"
 GUEST = Path(__file__).with_name("guest")

@@ -10,9 +10,10 @@ from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
 from rocmfleet.errors import Failure, masked
+from rocmfleet.programs import require_tools, run
 from rocmfleet.sandbox import images
 from rocmfleet.sandbox.guest.facts import SYSTEMS
-from rocmfleet.sandbox.tools import Say, require_tools, run
+from rocmfleet.sandbox.tools import Say
 
 RELEASES = "https://cloud-images.ubuntu.com/releases"
 KEYRING = "/usr/share/keyrings/ubuntu-cloudimage-keyring.gpg"

@@ -10,9 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from rocmfleet.errors import Failure, InputError
+from rocmfleet.programs import require_tools, run
 from rocmfleet.sandbox import cloudinit, disks, images, ubuntu
 from rocmfleet.sandbox.records import SYSTEMS, Origin, SandboxHost
-from rocmfleet.sandbox.tools import Say, answers_ssh, require_tools, run
+from rocmfleet.sandbox.tools import Say, answers_ssh
 from rocmfleet.shell import printable
 
 BOOT_DEADLINE = 900

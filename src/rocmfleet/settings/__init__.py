@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from rocmfleet.catalog import load_catalog
 from rocmfleet.errors import InputError, masked, suggestion
+from rocmfleet.settings.drain import DrainCommands
 from rocmfleet.settings.model import NAMES, PREFIX, RebuildSource, Settings
 from rocmfleet.settings.workloads import (
     Container,
@@ -51,7 +52,7 @@ def _worded(problem: ErrorDetails, place: Callable[[str], str]) -> str:
     key, *inner = (part for part in problem["loc"] if isinstance(part, str) and part != "[key]")
     message = problem["msg"].removeprefix("Value error, ").replace("KEY", key)
     if problem["type"] == "extra_forbidden":
-        models = (Environment, Container, OwnWheel, SourceBuild, RebuildSource)
+        models = (Environment, Container, OwnWheel, SourceBuild, RebuildSource, DrainCommands)
         fields = {name for model in models for name in model.model_fields} - {inner[-1]}
         message = f"unknown field.{suggestion(inner[-1], fields)} See docs/settings.md"
     elif problem["type"] == "missing":

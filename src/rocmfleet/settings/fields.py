@@ -98,3 +98,8 @@ GitAddress = Annotated[
 ]
 Revision = Annotated[str, BeforeValidator(str), matching(r"\w[\w./+-]*", "a tag, branch or commit")]
 Folder = Annotated[str, matching(r"\.|\w[\w-]*(/\w[\w-]*)*", "a relative path")]
+Mirror = Annotated[
+    str,
+    _stripped(lambda text: text.rstrip("/")),
+    matching(r"https?://[\w.:/~%+-]+", "an address with no password, such as http://repo/rocm"),
+]

@@ -13,6 +13,7 @@ from pydantic import (
 
 from rocmfleet.errors import suggestion
 from rocmfleet.findings import CODES, FINAL_CODES
+from rocmfleet.settings.drain import DrainCommands
 from rocmfleet.settings.fields import (
     NUMBER,
     PROXY,
@@ -22,6 +23,7 @@ from rocmfleet.settings.fields import (
     GitAddress,
     Group,
     KernelArg,
+    Mirror,
     Name,
     ReleaseNumber,
     Revision,
@@ -164,6 +166,17 @@ class Settings(BaseModel):
     ca_file: Annotated[str, AfterValidator(pem_file)] | None = Field(
         None, description="A PEM file on the controller, with a private CA for the hosts to trust."
     )
+    mirror: Mirror | None = Field(
+        None, description="The address of a tree made by `rocmfleet mirror`. See mirror.md."
+    )
+    drain: Literal["slurm"] | DrainCommands | None = Field(
+        None,
+        description="How an upgrade takes a host out of service: `slurm`, or commands of the "
+        "site's own. See upgrades.md.",
+    )
+    upgrade_id: str | None = Field(
+        None, description="Set by `rocmfleet upgrade` for its own deploys, to pass its own lock."
+    )
     lock_wait: int = Field(
         600,
         ge=0,
@@ -206,6 +219,16 @@ class Settings(BaseModel):
     @classmethod
     def _off_means_none(cls, value: Any) -> Any:
         return () if value is False or value in ("none", "off", "no", "false") else value
+
+    @field_validator("drain", mode="before")
+    @classmethod
+    def _slurm_or_commands(cls, value: Any) -> Any:
+        """Apart, since the union's own error would name neither the key nor the fix."""
+        if isinstance(value, dict):
+            return DrainCommands.model_validate(value)
+        if str(value).strip().lower() != "slurm":
+            raise ValueError(f"{value!r} is not valid. Give slurm, or {{drain: ..., resume: ...}}")
+        return "slurm"
 
     @field_validator("allow")
     @classmethod

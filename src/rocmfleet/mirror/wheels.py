@@ -1,0 +1,140 @@
+"""Copies the wheels of an environment, with pip.
+
+pip judges a dependency's markers for the Python that runs it, not for the one that it downloads
+for. So it fetches one level at a time, and the next level is read here, for the host.
+"""
+
+import html
+import os
+import re
+import sys
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from email import message_from_bytes
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from rocmfleet.local import digest_of
+from rocmfleet.mirror.packages import DEADLINE, Tree
+from rocmfleet.programs import run
+from rocmfleet.requirements.markers import holds
+from rocmfleet.requirements.reader import parse_line
+from rocmfleet.resolve.target import EnvironmentTarget
+
+FOLDER = "wheels"
+# Every supported Ubuntu from 20.04 has at least this.
+ASSUMED_GLIBC = 31
+
+
+def copy_wheels(environment: EnvironmentTarget, glibc: int, tree: Tree, options: list[str]) -> None:
+    translation, python = environment.translation, environment.platform.python
+    texts = (
+        *translation.pins,
+        *translation.lines,
+        *(["torch"] if _may_need_torch(environment) else []),
+    )
+    lines = [line for text in texts for line in parse_line(environment.name, text)]
+    waiting = [line.requirement for line in lines if line.requirement and not line.value]
+    constraints = [*translation.constraints, *translation.project_constraints]
+    options = [*options, *translation.options, *_for_host(python, glibc)]
+    settled: dict[str, Requirement] = {}
+    while level := _narrowed(settled, waiting):
+        files = _download(level, constraints, options, tree)
+        waiting = [need for file in files for need in _needs(file, settled, python)]
+
+
+def _may_need_torch(environment: EnvironmentTarget) -> bool:
+    """A git project's file is read only on the host."""
+    guarded = any(line.startswith("torch==") for line in environment.translation.constraints)
+    return bool(environment.spec.git) and guarded and not environment.spec.wheels
+
+
+def _for_host(python: str, glibc: int) -> list[str]:
+    tags = [f"manylinux_2_{minor}" for minor in range(glibc, 4, -1)]
+    tags += ["manylinux2014", "manylinux2010", "manylinux1", "linux"]
+    return [f"--python-version {python}", *(f"--platform {tag}_x86_64" for tag in tags)]
+
+
+def _narrowed(settled: dict[str, Requirement], waiting: list[Requirement]) -> list[Requirement]:
+    """Those that are new, or that are now asked more of."""
+    changed = {}
+    for need in waiting:
+        name = canonicalize_name(need.name)
+        known, merged = settled.get(name), Requirement(name)
+        merged.specifier = need.specifier & (known.specifier if known else "")
+        merged.extras = need.extras | (known.extras if known else set())
+        if merged != known:
+            settled[name] = changed[name] = merged
+    return list(changed.values())
+
+
+def _download(
+    level: list[Requirement], constraints: list[str], options: list[str], tree: Tree
+) -> list[Path]:
+    folder = tree.folder / FOLDER
+    words = [word for option in options if option != "--require-hashes" for word in option.split()]
+    before = set(folder.glob("*"))
+    with TemporaryDirectory() as scratch:
+        Path(scratch, "constraints.txt").write_text("\n".join(constraints))
+        output = run(
+            *(
+                sys.executable,
+                "-m",
+                "pip",
+                "download",
+                "--no-deps",
+                "--prefer-binary",
+                "--no-input",
+            ),
+            *("--dest", str(folder), "--constraint", f"{scratch}/constraints.txt", *words),
+            *(f"{need.name}{need.specifier}" for need in level),
+            deadline=DEADLINE,
+            environment=_without_local_pip_settings() if "--isolated" in words else None,
+        )
+    for new in sorted(set(folder.glob("*")) - before):
+        tree.say(f"{FOLDER}/{new.name}")
+        tree.fetched.append(new)
+    names = re.findall(r"(?:Saved|File was already downloaded) .*?([^/\n]+)$", output, re.MULTILINE)
+    return [folder / name for name in dict.fromkeys(names)]
+
+
+def _without_local_pip_settings() -> dict[str, str]:
+    return {**os.environ, "PIP_CONFIG_FILE": os.devnull}
+
+
+def _needs(file: Path, settled: dict[str, Requirement], python: str) -> Iterator[Requirement]:
+    metadata = message_from_bytes(_metadata(file))
+    asked = settled.get(canonicalize_name(metadata.get("Name", "")))
+    for need in map(Requirement, metadata.get_all("Requires-Dist", [])):
+        extras = ("", *(asked.extras if asked else ()))
+        if not need.url and any(holds(need.marker, python, extra) for extra in extras):
+            yield need
+
+
+def _metadata(file: Path) -> bytes:
+    wanted = re.compile(r"[^/]+(\.dist-info/METADATA|/PKG-INFO)")
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as wheel:
+            return next(
+                (wheel.read(name) for name in wheel.namelist() if wanted.fullmatch(name)), b""
+            )
+    with tarfile.open(file) as source:
+        found = (source.extractfile(entry) for entry in source if wanted.fullmatch(entry.name))
+        return next((content.read() for content in found if content), b"")
+
+
+def write_page(tree: Tree) -> None:
+    """For pip's --find-links, on a server that lists no folders."""
+    folder = tree.folder / FOLDER
+    folder.mkdir(exist_ok=True)
+    links = [
+        f'<a href="{quote(file.name)}#sha256={digest_of(file)}">{html.escape(file.name)}</a><br>\n'
+        for file in sorted(folder.iterdir())
+        if file.suffix in (".whl", ".gz", ".zip")
+    ]
+    (folder / "index.html").write_text("".join(["<!DOCTYPE html>\n", *links]))

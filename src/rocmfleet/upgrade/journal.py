@@ -1,0 +1,112 @@
+"""How far each host has come, so that the same command can carry on after kill -9."""
+
+import fcntl
+import hashlib
+import os
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from rocmfleet.errors import Failure, InputError
+from rocmfleet.local import state_folder, who_we_are
+
+Action = Literal["upgrade", "rollback"]
+Outcome = Literal["done", "rolled-back", "broken", "untouched"]
+
+
+class Progress(BaseModel):
+    wave: int
+    canary: bool = False
+    # The step that was last begun. None until the host's turn comes.
+    step: str | None = None
+    # Whether it was we who drained it.
+    drained: bool = False
+    # The release and driver that it is to get.
+    goal: tuple[str, str]
+    outcome: Outcome | None = None
+    reason: str = ""
+
+    @property
+    def under_way(self) -> bool:
+        return bool(self.step and not self.outcome)
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome not in (None, "done")
+
+
+class Stored(BaseModel):
+    format: Literal[1] = 1
+    id: str
+    action: Action
+    finished: bool = False
+    hosts: dict[str, Progress] = {}
+
+
+class Journal:
+    def __init__(self, folder: Path, action: Action) -> None:
+        self._path, self._lock = folder / "journal.json", threading.Lock()
+        earlier = self._read()
+        stopped = earlier if earlier and not earlier.finished else None
+        self.resumed = bool(stopped and stopped.action == action)
+        # A stopped run's locks and drains pass to whichever command comes next.
+        self.inherited = dict(stopped.hosts) if stopped else {}
+        self.stored = Stored(id=stopped.id if stopped else secrets.token_hex(8), action=action)
+        self.stored.hosts = dict(self.inherited) if self.resumed else {}
+        self.logs = folder / self.stored.id
+
+    def _read(self) -> Stored | None:
+        try:
+            return Stored.model_validate_json(self._path.read_bytes())
+        except FileNotFoundError:
+            return None
+        except ValidationError:
+            raise InputError(
+                f"{self._path}: damaged, or written by a later rocmfleet. Upgrade this one, or "
+                "move the file away and run `rocmfleet clear INV --lock`."
+            ) from None
+
+    def note(self, host: str, **changes: Any) -> None:
+        with self._lock:
+            self.stored.hosts[host] = self.stored.hosts[host].model_copy(update=changes)
+        self.save()
+
+    def forget(self, hosts: list[str]) -> None:
+        if stored := self._read():
+            stored.hosts = {name: own for name, own in stored.hosts.items() if name not in hosts}
+            self.stored = stored.model_copy(
+                update={"finished": stored.finished or not stored.hosts}
+            )
+            self.save()
+
+    def save(self) -> None:
+        with self._lock, (partial := self._path.with_suffix(".part")).open("w") as file:
+            file.write(self.stored.model_dump_json(indent=1))
+            file.flush()
+            os.fsync(file.fileno())
+            partial.replace(self._path)
+
+
+@contextmanager
+def open_journal(inventory: Path, action: Action) -> Iterator[Journal]:
+    folder = (
+        state_folder() / "upgrades" / hashlib.sha256(bytes(inventory.resolve())).hexdigest()[:10]
+    )
+    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with (folder / "lock").open("a+") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            holder = (folder / "lock").read_text()
+            raise Failure(
+                f"{holder} is already at work on {inventory}. Wait for it, or end that process."
+            ) from None
+        lock.truncate(0)
+        lock.write(who_we_are())
+        lock.flush()
+        yield Journal(folder, action)

@@ -1,0 +1,171 @@
+"""Which hosts move, from what to what, and in which wave. Reads the hosts and changes nothing."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from rocmfleet.errors import Failure, InputError
+from rocmfleet.findings import CODES, FINAL_CODES, Finding, refuse
+from rocmfleet.fleet.looks import look
+from rocmfleet.fleet.survey import Survey, in_parallel
+from rocmfleet.inventory.hosts import HostEntry
+from rocmfleet.mirror.closure import File, closure_line, packages_in
+from rocmfleet.plan import Plan
+from rocmfleet.records import Deployed
+from rocmfleet.resolve import upgrades
+from rocmfleet.settings import read_settings
+from rocmfleet.upgrade.control import as_root
+from rocmfleet.upgrade.journal import Journal, Progress
+
+AT_ONCE = 40
+# The host ran the earlier release, whatever speaks against it.
+GOING_BACK_ALLOWS = [code for code in CODES if code not in (*FINAL_CODES, "gpu-busy", "disk-space")]
+
+
+@dataclass
+class Move:
+    entry: HostEntry
+    plan: Plan | None = None
+    start: Deployed | None = None
+    refusals: list[Finding] = field(default_factory=list)
+    moves: bool = False
+    download_bytes: int | None = None
+    wave: int | None = None
+    canary: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
+    @property
+    def unreachable(self) -> bool:
+        return any(found.code == "unreachable" for found in self.refusals)
+
+    @property
+    def kind(self) -> object:
+        assert self.plan
+        state, target = self.plan.state, self.plan.target
+        return state.codename, tuple(target.gfx), str(self.start), str(target), target.packages
+
+
+def with_data(entry: HostEntry, data: dict[str, Any]) -> HostEntry:
+    merged = entry.data | data
+    return replace(entry, data=merged, settings=read_settings(merged, f"{entry.name}: ".__add__))
+
+
+def as_it_was(entry: HostEntry, earlier: Deployed, scratch: Path) -> HostEntry:
+    (folder := scratch / entry.name).mkdir(exist_ok=True)
+    # amdgpu-install would want its repositories.
+    going_back = {"rocm_allow": GOING_BACK_ALLOWS, "rocm_method": "apt", "rocm_refresh": False}
+    data: dict[str, Any] = earlier.as_data(folder) | going_back
+    catalog = entry.catalog
+    data["rocm_usecases"] = [
+        name for name in data["rocm_usecases"] if not catalog.usecases[name].proprietary
+    ] or ["lrt"]
+    return with_data(entry, data)
+
+
+def plan_moves(hosts: list[HostEntry], journal: Journal, scratch: Path) -> list[Move]:
+    own = [with_data(entry, {"rocm_upgrade_id": journal.stored.id}) for entry in hosts]
+    moves = in_parallel(lambda entry: _plan(entry, journal, scratch), own, AT_ONCE)
+    if journal.stored.action == "upgrade":
+        kinds = defaultdict(list)
+        for move in (move for move in moves if move.moves and move.plan):
+            kinds[move.kind].append(move)
+        in_parallel(_weigh, kinds.values(), AT_ONCE)
+    return moves
+
+
+def _plan(entry: HostEntry, journal: Journal, scratch: Path) -> Move:
+    progress = journal.stored.hosts.get(entry.name)
+    under_way = bool(progress and progress.under_way)
+    if isinstance(found := look(entry), str):
+        # One that is under way may only be rebooting, and its step will wait for it.
+        unreachable = refuse("unreachable", found, "Mend that, or leave it out with --limit.")
+        return Move(entry, moves=True) if under_way else Move(entry, refusals=[unreachable])
+    start, earlier = upgrades.deployed(found.state), upgrades.kept(found.state)
+    if journal.stored.action == "rollback":
+        if not earlier:
+            return Move(entry, start=start)
+        try:
+            found = Survey.of(as_it_was(entry, earlier, scratch).settings, found.state)
+        except InputError as error:
+            return Move(entry, refusals=[refuse("not-deployed", str(error), "Deploy instead.")])
+    if under_way or (progress and progress.outcome):
+        return Move(entry, found.plan, earlier if under_way and earlier else start, moves=under_way)
+    return _judged(Move(entry, found.plan, start), found, entry.name in journal.inherited)
+
+
+def _judged(move: Move, found: Survey, inherited: bool) -> Move:
+    # Work on the GPU is what the drain waits for, and the inherited may be mid-deploy.
+    passing = ("gpu-busy", "host-locked") if inherited else ("gpu-busy",)
+    move.refusals = [each for each in found.resolution.refusals if each.code not in passing]
+    if move.plan and upgrades.disturbs(move.plan.target, found.state, move.plan.changes):
+        move.refusals += upgrades.obstacles(found.settings, found.state, move.plan.changes)
+        move.moves = not move.refusals
+    return move
+
+
+def _weigh(alike: list[Move]) -> None:
+    """One host asks apt for its kind. Where it cannot tell, the download itself will."""
+    first = alike[0].plan
+    assert first
+    files: list[File] = []
+    with suppress(Failure):
+        if first.changes.missing and first.target.sources:
+            files = packages_in(as_root(alike[0].entry, closure_line(first), 300))
+        for move in alike:
+            present = move.plan.state.packages if move.plan else {}
+            move.download_bytes = sum(
+                file.size
+                for file in files
+                if file.package not in present or present[file.package].version != file.version
+            )
+
+
+def assign_waves(moves: list[Move], journal: Journal, batch: int) -> None:
+    """Each canary is a wave of its own, so a bad release stops at the first host."""
+    known = journal.stored.hosts
+    for move in (move for move in moves if move.name in known and known[move.name].step):
+        move.wave, move.canary = known[move.name].wave, known[move.name].canary
+    waiting = [move for move in moves if move.moves and not move.wave]
+    canaries: dict[object, Move] = {}
+    if journal.stored.action == "upgrade":
+        # An idle host first, which will not keep the fleet waiting.
+        for move in sorted(
+            waiting, key=lambda own: bool(own.plan and own.plan.state.gpu_processes)
+        ):
+            canaries.setdefault(move.kind, move)
+    tried = {_goal_of(move) for move in moves if move.canary}
+    first = [move for move in canaries.values() if _goal_of(move) not in tried]
+    rest = [move for move in waiting if all(move is not canary for canary in first)]
+    groups = [[move] for move in first] + [
+        rest[at : at + batch] for at in range(0, len(rest), batch)
+    ]
+    begun = max((own.wave for own in known.values() if own.step), default=0)
+    for wave, group in enumerate(groups, start=begun + 1):
+        for move in group:
+            move.wave, move.canary = wave, wave - begun <= len(first)
+
+
+def _goal_of(move: Move) -> object:
+    """A canary's kind, less where it started, which a resumed run can no longer see."""
+    plan = move.plan
+    return plan and (plan.state.codename, tuple(plan.target.gfx), str(plan.target))
+
+
+def enter(moves: list[Move], journal: Journal) -> None:
+    known = journal.stored.hosts
+    for move in (move for move in moves if move.moves):
+        if not (move.name in known and known[move.name].step):
+            assert move.plan and move.wave
+            earlier = journal.inherited.get(move.name)
+            known[move.name] = Progress(
+                wave=move.wave,
+                canary=move.canary,
+                drained=bool(earlier and earlier.drained),
+                goal=(move.plan.target.release_name, move.plan.target.driver_name),
+            )
+    journal.save()
