@@ -5,9 +5,11 @@ export PATH := $(BIN):$(PATH)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # The sandbox's tools; ssh, gnupg and gcc for the tests; shellcheck for the roles' scripts.
 SYSTEM_PACKAGES := podman runc slirp4netns uidmap mmdebstrap debian-archive-keyring qemu-system-x86 qemu-utils ovmf xorriso openssh-client gnupg gcc libc6-dev shellcheck
+ROUNDS ?= 3
+PYTEST := pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 LAB := inventories/lab.py
 
-.PHONY: demo down test test-fast test-vm lint docs system
+.PHONY: demo down test test-fast test-long test-vm bench lint docs system
 
 demo: system .venv/ready
 	rocmfleet sandbox up $(LAB)
@@ -20,7 +22,10 @@ down: .venv/ready
 	rocmfleet sandbox down $(LAB)
 
 test: system .venv/with-test
-	pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -m 'not vm_faults'
+	$(PYTEST) -m 'not long and not vm_faults'
+
+test-long: system .venv/with-test
+	$(PYTEST) -m long
 
 test-vm: system .venv/with-test
 	pytest --verbose -m vm_faults
@@ -35,6 +40,9 @@ lint: system .venv/with-lint
 	mypy
 	shellcheck --severity=warning $$(find roles src -name "*.sh")
 	@if command -v actionlint >/dev/null; then actionlint; else echo "No actionlint: workflows not linted."; fi
+
+bench: system .venv/with-bench
+	PYTHONPATH=tests/e2e python benchmarks/bench.py $(ROUNDS)
 
 docs: .venv/ready
 	python docs/generate.py

@@ -1,11 +1,12 @@
-"""Writes docs/settings.md from the settings model."""
+"""Writes the pages that come from the code: the settings, and the support table."""
 
 import json
 from pathlib import Path
 
+from rocmfleet.catalog import load_catalog
+from rocmfleet.cli.catalog import tables
 from rocmfleet.settings import Settings
 
-PAGE = Path(__file__).with_name("settings.md")
 HEAD = """# Settings
 
 Settings are flat pyinfra host data. A list may also be written as `"rocm, dkms"`. An unknown
@@ -26,5 +27,21 @@ def settings_page() -> str:
     return HEAD + "".join(rows)
 
 
+def support_page() -> str:
+    lines = [
+        "# Support\n",
+        "`make docs` writes this page from the [catalogue](catalog.md). It comes from AMD's",
+        "documents and users' reports, not from tests of ours. Old cards have",
+        "[faults and rebuilds](old-gpus.md) besides.",
+    ]
+    for title, headings, rows in tables(load_catalog()):
+        lines += [f"\n## {title}\n", f"| {' | '.join(headings)} |", f"|{'---|' * len(headings)}"]
+        lines += [f"| {' | '.join(row)} |" for row in rows]
+    return "\n".join([*lines, ""])
+
+
+PAGES = {"settings.md": settings_page, "support.md": support_page}
+
 if __name__ == "__main__":
-    PAGE.write_text(settings_page())
+    for name, page in PAGES.items():
+        Path(__file__).with_name(name).write_text(page())

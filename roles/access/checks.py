@@ -8,7 +8,8 @@ OPEN_ALL = 'for f in /dev/kfd /dev/dri/renderD*; do test -e "$f" && : <>"$f" || 
 @check(when=lambda plan: plan.target.users)
 def groups(host: Host, plan: Plan) -> None:
     for user in plan.target.users:
-        member_of = host.user(user).groups
+        # id exits 1 for a directory user who has a group with no name.
+        member_of = host.run("id -nG %s", user).stdout.split()
         for group in gpu_groups(plan):
             assert group in member_of, f"{user} is not in the group {group}"
 

@@ -136,7 +136,7 @@ def _renew(plan: Plan, container: ContainerTarget, remote: Remote) -> None:
         )
     finally:
         with suppress(Failure):
-            remote.run(f"rm -rf {stage}", 600)
+            remote.run(shlex.join(["rm", "-rf", stage]), 600)
     for line in (line for line in log.splitlines() if line.startswith("warning: ")):
         remote.host.log(line, logger.warning)
 

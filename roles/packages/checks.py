@@ -53,7 +53,7 @@ def rocminfo(host: Host, plan: Plan) -> None:
     packaged = any(name.startswith("rocminfo") for name in plan.state.packages)
     if not packaged:
         _require(host, "rocminfo")
-    seen = re.findall(r"^ {2}Name: +(gfx\w+)", output_of(host, "rocminfo"), re.MULTILINE)
+    seen = re.findall(r"^ *Name: +(gfx\w+)", output_of(host, "rocminfo"), re.MULTILINE)
     _assert_lists("rocminfo", seen, plan)
 
 

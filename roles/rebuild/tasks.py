@@ -11,7 +11,10 @@ from rocmfleet.plan import Plan
 from rocmfleet.resolve.rebuilds import in_place, wanted
 from rocmfleet.resolve.target import Rebuild
 from rocmfleet.roles.rebuild.artifacts import Artifact, obtain
-from rocmfleet.shell import Value, resource
+from rocmfleet.shell import Value, bash, resource
+
+DIGEST_OF_ORIGINAL = 'sha256sum <"$(dpkg-divert --truename "$LIBRARY")"'
+DIGEST_IF_WHOLE = 'sha256sum --check --status "$ARCHIVE.sha256" && cat "$ARCHIVE.sha256"; echo'
 
 prepare = Script(__package__, "prepare.sh", deadline=2 * 3600, uses_apt=True)
 replace = Script(__package__, "replace.sh", deadline=3600)
@@ -47,9 +50,7 @@ def _rebuild(plan: Plan, job: Rebuild, remote: Remote) -> None:
         remote.host.log(f"{library.path} has code for {', '.join(job.targets)}: nothing to build.")
         return
     # Hosts share a build only if they have the very same library from AMD, and the same libc.
-    original = remote.run(
-        f'sha256sum <"$(dpkg-divert --truename {shlex.quote(library.path)})"', 600
-    )
+    original = remote.run(bash(DIGEST_OF_ORIGINAL, {"library": library.path}), 600)
     libc = state.packages["libc6"].version.partition("-")[0]
     name = f"{job.library}-{job.release.version}-{job.signature}-{original.split()[-2][:16]}-{libc}"
     artifact, own_copy = Artifact(plan.settings.cache, name), f"{paths.REBUILT}/{name}.tar.gz"
@@ -74,8 +75,9 @@ def _rebuild(plan: Plan, job: Rebuild, remote: Remote) -> None:
 
 
 def _digest_on_host(remote: Remote, archive: str) -> str | None:
-    check = f"sha256sum --check --status {archive}.sha256 2>/dev/null && cat {archive}.sha256"
-    found = re.search(r"\b[0-9a-f]{64}\b", remote.run(f"{check}; echo", 600))
+    found = re.search(
+        r"\b[0-9a-f]{64}\b", remote.run(bash(DIGEST_IF_WHOLE, {"archive": archive}), 600)
+    )
     return found[0] if found else None
 
 
@@ -114,5 +116,5 @@ def _build(job: Rebuild, remote: Remote, destination: str) -> str:
         **_common(job),
     )
     remote.download(result, destination)
-    remote.run(f"rm -f {result} {result}.commit")
+    remote.run(shlex.join(["rm", "-f", result, f"{result}.commit"]))
     return log.split()[-1]

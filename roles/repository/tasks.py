@@ -68,8 +68,7 @@ def downloads(plan: Plan) -> None:
     state, now = plan.state, upgrades.deployed(plan.state)
     installed = amd_packages(state) if plan.changes.removes else []
     # After an upgrade that stopped halfway, what is kept is whole and what is installed is not.
-    halfway = upgrades.kept(state) and now and now.release != state.ledger.value("release")
-    if now and not halfway and not state.ledger.rows("pending"):
+    if upgrades.is_whole(state):
         entries = " ".join(state.files[path] for path in amd_entries(state, ours_too=True))
         keep.add(
             f"Keep ROCm {now} for a rollback",
@@ -77,6 +76,7 @@ def downloads(plan: Plan) -> None:
             all_amds=["amdgpu-install", *(package.name for package in amd_packages(state))],
             addresses=[url.rstrip("/") for url in amd_addresses(entries)],
             kept=paths.KEPT,
+            upgrade_id=plan.settings.upgrade_id or "",
             deployed=paths.DEPLOYED,
             keyrings=paths.KEYRINGS,
             environments=paths.ENVIRONMENTS,

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 Severity = Literal["refuse", "warn", "note"]
 
-# Refusals that leave nothing to install, so rocm_allow cannot override them.
+# Refusals that rocm_allow cannot override.
 FinalCode = Literal[
     "access-group-unknown",
     "driver-unknown",
@@ -21,6 +21,7 @@ FinalCode = Literal[
     "os-unknown",
     "package-held",
     "python-unknown",
+    "reboot-did-not-help",
     "reboot-not-allowed",
     "rebuild-unavailable",
     "release-failed",
@@ -86,7 +87,6 @@ Code = Literal[
     "override-conflict",
     "override-stale",
     "pcie-atomics",
-    "reboot-did-not-help",
     "reboot-due",
     "rebuild-planned",
     "release-caution",

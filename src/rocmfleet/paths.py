@@ -5,6 +5,7 @@ DEPLOYED = "/var/lib/rocmfleet/settings.json"
 UPGRADE_LOCK = "/var/lib/rocmfleet/upgrade-lock.json"
 KEPT = "/var/lib/rocmfleet/kept"
 KEPT_DEPLOYED = f"{KEPT}/settings.json"
+KEPT_BY = f"{KEPT}/upgrade"
 REBUILT = "/var/lib/rocmfleet/rebuilt"
 SOURCES = "/etc/apt/sources.list.d/rocmfleet.list"
 PINS = "/etc/apt/preferences.d/rocmfleet"
@@ -34,5 +35,5 @@ SERVICES = "/etc/systemd/system/rocmfleet-"
 # Shared with the admin: only a marked block in it is ours.
 ENVIRONMENT = "/etc/environment"
 
-RECORDS = (LEDGER, DEPLOYED, UPGRADE_LOCK, KEPT_DEPLOYED)
+RECORDS = (LEDGER, DEPLOYED, UPGRADE_LOCK, KEPT_DEPLOYED, KEPT_BY)
 TEXT_FILES = (*RECORDS, PINS, PROFILE, LOADER, UDEV, GRUB, SYSCTL, REBOOT_DUE, CA, ENVIRONMENT)

@@ -12,7 +12,7 @@ FORMAT = 1
 SHAPING = {
     *("extra_releases", "usecases", "method", "accept_eula", "gpus", "rebuild", "rebuild_sources"),
     *("frameworks", "environments", "containers", "access_group", "miopen_cache"),
-    *("hold_kernel", "kernel_args", "sysctl"),
+    *("hold_kernel", "kernel_args", "sysctl", "mirror"),
 }
 WORKLOADS = ("environments", "containers")
 

@@ -4,6 +4,9 @@ import shlex
 from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
+from typing import Any
+
+from rocmfleet.errors import masked
 
 Value = str | int | bool | Iterable[str]
 
@@ -19,6 +22,11 @@ def with_variables(script: str, variables: Mapping[str, Value]) -> str:
     return "\n".join([*assignments, script])
 
 
+def bash(script: str, variables: Mapping[str, Value], *arguments: str) -> str:
+    """The command line that runs it."""
+    return shlex.join(["bash", "-c", with_variables(script, variables), "-", *arguments])
+
+
 def _literal(value: Value) -> str:
     if isinstance(value, bool):
         return "yes" if value else "''"
@@ -30,3 +38,12 @@ def _literal(value: Value) -> str:
 def printable(text: str) -> str:
     """What a host printed, with nothing left that could steer a terminal."""
     return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
+
+
+def plain(value: Any) -> Any:
+    """Each text in it as one printable line, with no password in any address."""
+    if isinstance(value, dict):
+        return {plain(key): plain(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [plain(inner) for inner in value]
+    return masked(printable(value)).replace("\n", " ") if isinstance(value, str) else value

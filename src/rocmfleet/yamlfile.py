@@ -48,10 +48,11 @@ def load_file(path: Path) -> Any:
     return load_text(read_text(path), str(path))
 
 
-def load_text(text: str, origin: str) -> Any:
+def load_text(text: str, origin: str, trusted: bool = False) -> Any:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        _check_depth(text, loader, origin)
+        if not trusted:
+            _check_depth(text, loader, origin)
         root = yaml.compose(text, loader)
         return None if root is None else _Builder(origin).build(root, 0)
     except yaml.MarkedYAMLError as error:

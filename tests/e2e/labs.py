@@ -40,7 +40,7 @@ ls /etc/alternatives; id ops; cut -d: -f1 /etc/passwd
 # get only that. The lab as it ships keeps it all. A new index at Debian only brings the rest back.
 NEEDED = (
     "dkms gnupg git cmake g++ gfortran dialog acl rocminfo libmsgpack-dev docker.io libatomic1 "
-    "libquadmath0 slurmctld slurmd libpam-tmpdir libnss-extrausers linux-{image,headers}-cloud-amd64 python3-{venv,pip,yaml}"
+    "libquadmath0 slurmctld slurmd slurm-client libpam-tmpdir libnss-extrausers linux-{image,headers}-cloud-amd64 python3-{apt,venv,pip,yaml}"
 )
 SHORT_INDEX = f"""
 apt-cache depends --recurse --important {NEEDED} $(dpkg-query -W -f '${{Package}} ') | grep -v '^ ' |
@@ -171,7 +171,7 @@ class Lab:
         return json.loads(answer)["hosts"][name]
 
     def container(self, name):
-        (sandbox,) = (self.folder / "state/rocmfleet").iterdir()
+        (sandbox,) = (hosts.parent for hosts in self.folder.glob("state/rocmfleet/*/hosts"))
         return f"rocmfleet-{sandbox.name}-{name}"
 
     def sh(self, name, script, check=True, typed=None):

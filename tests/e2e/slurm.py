@@ -78,7 +78,7 @@ class Cluster:
         )
         self.lab.sh(
             name,
-            f"systemctl enable --now relay 2>&1; systemctl mask {daemon} 2>&1; apt-get -qy install {daemon}\n"
+            f"systemctl enable --now relay 2>&1; systemctl mask {daemon} 2>&1; apt-get -qy install {daemon} slurm-client\n"
             "printf %032d 0 >/etc/munge/munge.key; systemctl restart munge\n"
             f"systemctl unmask {daemon} 2>&1; systemctl enable --now {daemon} 2>&1",
         )

@@ -13,7 +13,7 @@ DKMS = "filename: /lib/modules/k/updates/dkms/amdgpu.ko\nheaders: yes"
 RUNNING, NEWER = "module 6.8.0-41-generic", "6.8.0-44-generic"
 ATOMICS = "[ 1.0] amdgpu 0000:03:00.0: amdgpu: PCIE atomic ops is not supported"
 SMI = {"packages": "ii |rocm-smi-lib|1", "trees": "/info/rocm-smi-lib.list:/opt/rocm-6.2.4"}
-HOME = "/home 9\n/home 5 4096 "
+HOME = "/home files:/home /home 5000 "
 
 # Code, what it says, the sections that show the fault, and what makes it go away.
 CASES = [
@@ -24,7 +24,7 @@ CASES = [
     ("modules-missing", "modules-extra", {"atomics": "amdgpu: Unknown symbol drm_x (err -2)"}, {"atomics": ""}),
     ("amdgpu-blacklisted", "command line", {"boot": "id\nro modprobe.blacklist=a,amdgpu"}, {"boot": "id\nro"}),
     ("initramfs-stale", "6.8.0-41", {"stale-initrd 6.8.0-41-generic": ""}, {"uname": f"{NEWER} x86_64"}),
-    ("disk-space", "/boot has 200 MB free, and needs at least 300", {"disks": "/boot 1\n/boot 200 1000000 ext2/ext3", "initrds": "/boot/initrd.img-a 200000000"}, {"initrds": ""}),
+    ("disk-space", "/boot has 200 MB free, and needs at least 300", {"disks": "File Filesystem Mounted on Avail Type\n/boot /dev/sda1 /boot 200000000 ext4", "initrds": "/boot/initrd.img-a 200000000"}, {"initrds": ""}),
     ("firmware-faulty", "gc_mes.bin", {"pci": HALO, "details": f"{AT}/fw_version/mes_fw_version:0x00000083", "firmware-overrides": "/gc_mes.bin"}, {"details": f"{AT}/fw_version/mes_fw_version:0x00000080"}),
     ("kernel-faulty", "6.16.9", {"pci": HALO}, {"uname": "6.17.0-5-generic x86_64"}),
     ("memory-limit-ignored", "amdttm.pages_limit", {"options": "options ttm pages_limit=1"}, {"boot": "id\namdttm.pages_limit=1"}),
@@ -39,7 +39,7 @@ CASES = [
     ("gpu-rdma-off", "dma-buf", {"no-rdma": ""}, {"pci": ""}),
     ("visibility-set", "/etc/profile.d/a.sh", {"variables": "/etc/profile.d/a.sh:export HIP_VISIBLE_DEVICES=0", "packages": "ii |slurmd|1"}, {"packages": ""}),
     ("slurm-needs-smi", "restart slurmd", {"options": "AutoDetect=rsmi", **SMI}, {"options": ""}),
-    ("miopen-cache-shared", "rocm_miopen_cache", {"disks": f"{HOME}nfs", "packages": "ii |miopen-hip|1"}, {"disks": f"{HOME}xfs"}),
+    ("miopen-cache-shared", "rocm_miopen_cache", {"disks": f"{HOME}nfs4", "packages": "ii |miopen-hip|1"}, {"disks": f"{HOME}xfs"}),
     ("dpkg-locked", "packagekitd (pid 7)", {"locks": "7 /var/lib/dpkg/lock-frontend packagekitd"}, {"locks": "7 /run/x cron"}),
     ("host-locked", "ops@desk", {"holder": "live\nt 1 2\nops@desk"}, {"holder": "gone\nt 1 2\nops@desk"}),
 ]  # fmt: skip
@@ -57,7 +57,7 @@ def test_the_fault_is_found_and_its_absence_is_not(code, says, faulty, mended):
 
 def test_needs_on_one_file_system_add_up():
     def refused(devices):
-        rows = [f"{path} {device}\n{path} 1050 1000000 xfs" for path, device in devices.items()]
+        rows = [f"{path} /dev/sda{device} / 1050000000 xfs" for path, device in devices.items()]
         return codes(decide(probed({"pci": NAVI, "disks": "\n".join(rows)}), release="6.4.1"))
 
     assert refused({"/boot": 1, "/var": 2}) == set()

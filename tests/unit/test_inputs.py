@@ -173,3 +173,25 @@ def test_an_error_through_a_python_inventory_is_as_clear(cli):
 def test_bad_site_catalogues(cli, tmp_path, text, says):
     (tmp_path / "site.yaml").write_text(text)
     assert says in cli("catalog", "--catalog", tmp_path / "site.yaml", status=2).stderr
+
+
+def test_inventory_and_explain_print_no_secret(cli):
+    package = "x @ https://me:hunter2@example.org/x.zip"
+    build = {"git": "https://example.org/x", "variables": {"TOKEN": "hunter2"}}
+    own = {
+        "rocm_environments": {"drain": {"packages": [package], "builds": {"x": build}}},
+        "rocm_drain": {"drain": "curl -u hunter2", "resume": "true"},
+        "rocm_proxy": "http://me:hunter2@example.org",
+    }
+    shown = hosts_of(cli, json.dumps({"all": {"hosts": {"a": own}}}))["a"]
+    assert shown["rocm_environments"]["drain"]["packages"] == [
+        package.replace("me:hunter2", "****")
+    ]
+    asked = f"rocm_environments={json.dumps(own['rocm_environments'])}"
+    said = cli("explain", "--gpu", "gfx942", "--os", "24.04", "--set", asked).stdout
+    assert "hunter2" not in json.dumps(shown) + said
+
+
+def test_a_sandbox_key_that_redirects_nothing_is_an_error():
+    with pytest.raises(InputError, match="only in a YAML or INI inventory"):
+        read_settings({"sandbox": {"os": "24.04"}})

@@ -20,6 +20,7 @@ recorded package | grep -vxFf <(printf '%s\n' "${ALL_AMDS[@]}") >"$new/needed" |
 
 for mark in "$ENVIRONMENTS"/.builds/*/kept; do rm "$mark"; done
 for venv in "$ENVIRONMENTS"/*; do [ ! -L "$venv" ] || touch "$(dirname "$(readlink "$venv")")/kept"; done
+echo "$UPGRADE_ID" >"$new/upgrade"
 cp -p "$DEPLOYED" "$new"
 rm -rf "$KEPT"
 mv "$new" "$KEPT"

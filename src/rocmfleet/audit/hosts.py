@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from rocmfleet.catalog import load_catalog
-from rocmfleet.errors import Failure, masked
+from rocmfleet.errors import Failure
 from rocmfleet.findings import Finding, refuse, warn
 from rocmfleet.fleet.connection import open_host
 from rocmfleet.fleet.drift import drift
@@ -15,7 +15,7 @@ from rocmfleet.probe import HostState
 from rocmfleet.probe.state import Module
 from rocmfleet.resolve.installed import installed_releases, what_is_installed
 from rocmfleet.resolve.upkeep import amd_entries
-from rocmfleet.shell import printable
+from rocmfleet.shell import plain
 
 NEEDS_ROOT = (
     "other users' GPU processes, the kernel's log, GRUB's menu, apt's lock, Secure Boot's keys, "
@@ -55,7 +55,7 @@ def audit_host(entry: HostEntry) -> HostAudit:
             return audit_of(entry.name, survey(host, entry.settings, or_unprivileged=True))
     except Failure as failure:
         fix = "Check that `ssh HOST` works with the inventory's settings."
-        return HostAudit(entry.name, findings=[refuse("unreachable", _text(f"{failure}."), fix)])
+        return HostAudit(entry.name, findings=[refuse("unreachable", plain(f"{failure}."), fix)])
 
 
 def audit_of(name: str, found: Survey) -> HostAudit:
@@ -65,9 +65,9 @@ def audit_of(name: str, found: Survey) -> HostAudit:
         findings.append(warn("not-root", message, "Give the SSH user sudo, or its password."))
     return HostAudit(
         name,
-        _texts(_facts(found)),
-        _texts(drift(plan)) if plan and not found.lasting_refusals else [],
-        [replace(each, message=_text(each.message), fix=_text(each.fix)) for each in findings],
+        plain(_facts(found)),
+        plain(drift(plan)) if plan and not found.lasting_refusals else [],
+        [replace(each, message=plain(each.message), fix=plain(each.fix)) for each in findings],
     )
 
 
@@ -114,16 +114,3 @@ def _sources(state: HostState) -> dict[str, list[str]]:
         path: [state.files[path].split("\n")[number - 1].strip() for number in numbers]
         for path, numbers in amd_entries(state, ours_too=True).items()
     }
-
-
-def _text(text: str) -> str:
-    return masked(printable(text)).replace("\n", " ")
-
-
-def _texts(value: Any) -> Any:
-    """Whatever a host printed, as plain text with no secret in it."""
-    if isinstance(value, dict):
-        return {_text(key): _texts(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_texts(inner) for inner in value]
-    return _text(value) if isinstance(value, str) else value

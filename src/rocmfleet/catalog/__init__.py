@@ -22,7 +22,8 @@ def load_catalog(site_file: str | None = None) -> Catalog:
     tables: dict[str, dict[str, Any]] = {name: {} for name in Catalog.model_fields}
     places: dict[tuple[str, str], str] = {}
     for entry in sorted(files(__name__).joinpath("data").iterdir(), key=lambda item: item.name):
-        _merge(tables, places, yamlfile.load_text(entry.read_text("utf-8"), entry.name), entry.name)
+        document = yamlfile.load_text(entry.read_text("utf-8"), entry.name, trusted=True)
+        _merge(tables, places, document, entry.name)
     if site_file:
         _merge(tables, places, yamlfile.load_file(Path(site_file).expanduser()), site_file)
     for version, row in tables["releases"].items():

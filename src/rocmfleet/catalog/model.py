@@ -37,7 +37,7 @@ def for_system(pattern: str, codename: str, version: str) -> str:
 
 
 class Row(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class Span(Row):

@@ -1,5 +1,6 @@
 """The rocmfleet command. Each command's module is imported only when it runs, for a quick start."""
 
+import gc
 import os
 import signal
 import sys
@@ -33,7 +34,11 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        # Importing makes many objects and no garbage, so collecting would only cost time.
+        gc.disable()
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        gc.freeze()
+        gc.enable()
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -9,6 +9,7 @@ from rocmfleet.catalog.addresses import addresses, fault_of
 from rocmfleet.cli.common import catalog_option, json_option, print_json, print_table
 from rocmfleet.errors import InputError
 from rocmfleet.shell import printable
+from rocmfleet.versions import series
 
 
 @click.group(invoke_without_command=True)
@@ -24,17 +25,10 @@ def catalog(site_file: str | None, as_json: bool) -> None:
     if as_json:
         print_json(known.model_dump(mode="json"))
         return
-    print_table(("Release", "Route", "Ubuntu (kernels)", "Driver", "Driver runs"), _releases(known))
-    click.echo()
-    print_table(("Target", "Supported by AMD", "Works", "Unknown", "Broken"), _targets(known))
-    click.echo("`rocmfleet explain` adds the faults and rebuilds of old GPUs.\n")
-    print_table(
-        ("Use case", "Routes", "Brings"),
-        (
-            (name, ", ".join(dict.fromkeys(row.route for row in case.packages)), case.about)
-            for name, case in known.usecases.items()
-        ),
-    )
+    for _, headings, rows in tables(known):
+        print_table(headings, rows)
+        click.echo()
+    click.echo("`rocmfleet explain` adds the faults and rebuilds of old GPUs.")
 
 
 @catalog.command()
@@ -60,6 +54,22 @@ def check(wanted: tuple[str, ...], site_file: str | None, as_json: bool) -> None
     sys.exit(1 if faults else 0)
 
 
+def tables(known: Catalog) -> list[tuple[str, tuple[str, ...], list[tuple[str, ...]]]]:
+    usecases: list[tuple[str, ...]] = [
+        (name, ", ".join(dict.fromkeys(row.route for row in case.packages)), case.about)
+        for name, case in known.usecases.items()
+    ]
+    return [
+        (
+            "Releases",
+            ("Release", "Route", "Ubuntu (kernels)", "Driver", "Driver runs"),
+            _releases(known),
+        ),
+        ("GPUs", ("Target", "Supported by AMD", "Works", "Unknown", "Broken"), _targets(known)),
+        ("Use cases", ("Use case", "Routes", "Brings"), usecases),
+    ]
+
+
 def _releases(known: Catalog) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = []
     for release in reversed(known.newest_first):
@@ -68,7 +78,7 @@ def _releases(known: Catalog) -> list[tuple[str, ...]]:
             + (f" ({', '.join(kernels)})" if kernels else "")
             for name, kernels in release.ubuntu.items()
         ]
-        window = known.driver_windows.get(".".join((release.driver or "").split(".")[:2]))
+        window = known.driver_windows.get(series(release.driver or ""))
         rows.append(
             (
                 release.version + (" preview" if release.preview else ""),

@@ -27,7 +27,7 @@ def clear(path: Path, limits: tuple[str, ...], lock: bool, failure: bool, kept: 
         raise click.UsageError("Say what to clear: --lock, --failure or --kept.")
     hosts = load_hosts(path, limits)
     with open_journal(path, "upgrade") as journal:
-        cleared = in_parallel(partial(_clear, actions), hosts, 40)
+        cleared = in_parallel(partial(_clear, actions), hosts)
         if lock:
             journal.forget([entry.name for entry in hosts])
     sys.exit(0 if all(cleared) else 1)

@@ -4,16 +4,16 @@ import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from rocmfleet.errors import InputError
 from rocmfleet.findings import Finding
 from rocmfleet.shell import printable
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 inventory_argument = click.argument("path", metavar="INV", type=click.Path(path_type=Path))
 limit_option = click.option(
@@ -53,7 +53,12 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def print_table(headings: Iterable[str], rows: Iterable[Iterable[str | Text]]) -> None:
+def print_table(headings: Iterable[str], rows: Iterable[Iterable["str | Text"]]) -> None:
+    # Here, since `explain` has no table and has to start quickly.
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=None, pad_edge=False)
     for heading in headings:
         table.add_column(heading, overflow="fold")

@@ -13,6 +13,7 @@ from rocmfleet.probe import HostState
 from rocmfleet.resolve import Resolution, resolve
 from rocmfleet.resolve.rebuilds import wanted
 from rocmfleet.settings import read_settings
+from rocmfleet.shell import plain
 
 
 @click.command()
@@ -45,7 +46,7 @@ def explain(
         row.id, row.version, codename, kernel=kernel, next_kernel=kernel, pythons=pythons
     )
     resolution = resolve(settings.model_copy(update={"gpus": gpus + settings.gpus}), state, catalog)
-    answer = _answer(resolution, state)
+    answer = plain(_answer(resolution, state, settings.mirror))
     if as_json:
         print_json(answer)
     else:
@@ -60,10 +61,12 @@ def _assignment(text: str) -> tuple[str, Any]:
     return key, yamlfile.load_text(value, f"--set {key}")
 
 
-def _answer(resolution: Resolution, state: HostState) -> dict[str, Any]:
+def _answer(resolution: Resolution, state: HostState, mirror: str | None) -> dict[str, Any]:
     target = resolution.target
     driver, rebuilds = (target.driver, target.rebuilds) if target else (None, ())
-    translations = [own.translation for own in target.environments] if target else []
+    translations = (
+        [own.translation.through(mirror) for own in target.environments] if target else []
+    )
     installer = target.installer if target else None
     return {
         "ok": not resolution.refusals,

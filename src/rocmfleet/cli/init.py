@@ -5,6 +5,9 @@ import click
 
 from rocmfleet.errors import InputError
 
+# `upgrade` always runs the packaged download.py.
+NOT_A_SITES = ("__init__.py", "download.py")
+
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
@@ -14,7 +17,7 @@ def init(folder: Path) -> None:
     for part in ("deploy", "inventories"):
         source = Path(import_module(f"rocmfleet.{part}").__path__[0])
         for file in sorted(source.rglob("*")):
-            if file.suffix in (".py", ".yaml") and file.name != "__init__.py":
+            if file.suffix in (".py", ".yaml") and file.name not in NOT_A_SITES:
                 copies[folder / part / file.relative_to(source)] = file.read_bytes()
     edited = [
         str(path)

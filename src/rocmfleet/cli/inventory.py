@@ -5,14 +5,16 @@ from typing import Any
 import click
 
 from rocmfleet.cli.common import inventory_argument, json_option, limit_option, print_json
-from rocmfleet.errors import masked
 from rocmfleet.inventory.hosts import HostEntry, load_hosts
+from rocmfleet.shell import plain
 
 # Named one by one, so that no secret under another ssh_* key is ever shown.
 SSH_KEYS = (
     *("ssh_hostname", "ssh_port", "ssh_user", "ssh_key", "ssh_config_file", "ssh_known_hosts_file"),
     *("ssh_strict_host_key_checking", "ssh_allow_agent", "ssh_look_for_keys", "ssh_forward_agent"),
 )
+# A token could be anywhere in these.
+FREE_TEXT = ("variables", "prepare", "command", "drain", "resume", "status")
 
 
 @click.command()
@@ -32,9 +34,20 @@ def inventory(path: Path, limits: tuple[str, ...], as_json: bool) -> None:
 
 
 def _shown(host: HostEntry, defaults: bool) -> dict[str, Any]:
-    shown = host.settings.model_dump(mode="json", by_alias=True, exclude_unset=not defaults)
-    shown |= {"rocm_proxy": masked(host.settings.proxy)} if host.settings.proxy else {}
+    values = host.settings.model_dump(mode="json", by_alias=True, exclude_unset=not defaults)
+    shown: dict[str, Any] = plain(_without_free_text(values))
     shown |= {key: host.data[key] for key in SSH_KEYS if key in host.data}
     if host.is_sandbox:
         shown["sandbox"] = {k: v for k, v in host.data["sandbox"].items() if k != "folder"}
     return shown
+
+
+def _without_free_text(value: Any, depth: int = 0) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: "****"
+        if key in FREE_TEXT and inner and not (depth == 1 and isinstance(inner, dict))
+        else _without_free_text(inner, depth + 1)
+        for key, inner in value.items()
+    }

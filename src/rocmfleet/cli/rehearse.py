@@ -1,7 +1,6 @@
 import signal
 import sys
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,6 +18,7 @@ from rocmfleet.cli.common import (
     print_table,
 )
 from rocmfleet.fleet.children import Children
+from rocmfleet.fleet.deploys import stock_deploy
 from rocmfleet.fleet.results import Result, as_junit, having
 from rocmfleet.fleet.survey import in_parallel
 from rocmfleet.inventory.hosts import load_hosts
@@ -69,7 +69,7 @@ def rehearse(
         raise click.UsageError("--image needs a VM. Drop --engine container.")
     kinds, left_out = sort_hosts(load_hosts(path, limits), clean)
     twins = [Twin(kind, Choices(engine, repositories, image)) for kind in kinds]
-    deploy = Path(deploy_file or str(files("rocmfleet.deploy") / "rocm.py"))
+    deploy = Path(deploy_file or stock_deploy())
     done = _perform(twins, deploy, keep, parallel)
     ok = not left_out and all(rehearsal.ok for rehearsal in done)
     if junit:

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,6 +17,7 @@ from rocmfleet.cli.common import inventory_argument, json_option, limit_option, 
 from rocmfleet.cli.rolling_display import display
 from rocmfleet.errors import InputError
 from rocmfleet.fleet.children import Children
+from rocmfleet.fleet.deploys import stock_deploy
 from rocmfleet.fleet.verify import discover_checks
 from rocmfleet.inventory.hosts import load_hosts
 from rocmfleet.upgrade.host import Run
@@ -112,7 +112,7 @@ class Rolling:
         report.print_plan(moves, journal)
         if moving and self.trial:
             self.trial(moving)
-        if self.dry or not (moving or journal.inherited):
+        if self.dry or not (moving or journal.inherited or any(move.locked for move in moves)):
             return None
         if moving and not self.yes:
             click.confirm(
@@ -121,7 +121,7 @@ class Rolling:
         enter(moves, journal)
         children, deploy = (
             Children(),
-            self.deploy_file or str(files("rocmfleet.deploy") / "rocm.py"),
+            self.deploy_file or stock_deploy(),
         )
         with display(journal) as show:
             try:

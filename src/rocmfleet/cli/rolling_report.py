@@ -17,7 +17,7 @@ OUTCOMES = {
     "rolled-back": "failed, and is back on its earlier release",
     "broken": "failed, and needs a person",
     "untouched": "failed before any change",
-    "waiting": "not begun",
+    "waiting": "not done",
     "refused": "refused",
     "unreachable": "unreachable",
     "unchanged": "nothing to do",
@@ -25,8 +25,8 @@ OUTCOMES = {
 
 
 def outcome_of(move: Move, journal: Journal) -> str:
-    if progress := journal.stored.hosts.get(move.name):
-        return progress.outcome or ("waiting" if move.moves else "unchanged")
+    if (progress := journal.stored.hosts.get(move.name)) and progress.outcome:
+        return progress.outcome
     if move.refusals:
         return "unreachable" if move.unreachable else "refused"
     return "waiting" if move.moves else "unchanged"
@@ -42,7 +42,7 @@ def as_json(moves: list[Move], journal: Journal) -> dict[str, Any]:
             "reboot": bool(move.plan and move.plan.changes.reboot_reasons),
             "wave": move.wave,
             "canary": move.canary,
-            "findings": [asdict(found) for found in move.refusals],
+            "findings": [asdict(found) for found in move.findings],
             "outcome": outcome_of(move, journal),
             "reason": progress.reason if progress else "",
             "left_drained": bool(progress and progress.drained),
@@ -67,10 +67,7 @@ def print_plan(moves: list[Move], journal: Journal) -> None:
         click.echo(f"Nothing to do on {some_of(idle)}.")
     said = defaultdict(list)
     for move in moves:
-        warnings = (
-            [each for each in move.plan.findings if each.severity == "warn"] if move.plan else []
-        )
-        for found in (*move.refusals, *(warnings if move.moves else ())):
+        for found in move.findings:
             said[found.severity, printable(str(found))].append(move.name)
     for (severity, text), names in sorted(said.items()):
         label = click.style(

@@ -1,10 +1,40 @@
-"""Reads the log of a deploy that runs as a subprocess."""
+"""Deploys that run as a subprocess, and their logs."""
 
 import re
+from collections.abc import Callable
+from importlib.resources import files
 from itertools import takewhile
+from pathlib import Path
+
+from rocmfleet.errors import Failure
+from rocmfleet.fleet.children import Children
 
 _OF_A_HOST = re.compile(r"\s*\[[^]\s]+\]\s+(.*)")
-CAUSE_LINES = 25
+CAUSE_LINES, DEADLINE = 25, 48 * 3600
+
+
+def stock_deploy(name: str = "rocm") -> Path:
+    return Path(str(files("rocmfleet.deploy") / f"{name}.py"))
+
+
+def run_pyinfra(
+    children: Children,
+    *words: object,
+    on_line: Callable[[str], None],
+    variables: dict[str, str] | None = None,
+) -> str:
+    """Returns its standard output."""
+    outcome = children.run_module(
+        "pyinfra",
+        *map(str, words),
+        cwd=Path.cwd(),
+        deadline=DEADLINE,
+        on_line=on_line,
+        variables=variables,
+    )
+    if outcome.status:
+        raise Failure(cause_of_failure(outcome.log))
+    return outcome.output
 
 
 def step_in(line: str) -> str | None:

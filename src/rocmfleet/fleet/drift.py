@@ -12,7 +12,8 @@ from rocmfleet.plan import Plan
 @cache
 def role_functions() -> list[Callable[[Plan], None]]:
     """Call this before any thread does, since the roles import each other."""
-    return [getattr(import_module(f"{ROLES}.{name}"), name).__wrapped__ for name in role_names()]
+    weightiest_first = sorted(role_names(), key=lambda name: name != "packages")
+    return [getattr(import_module(f"{ROLES}.{n}"), n).__wrapped__ for n in weightiest_first]
 
 
 def drift(plan: Plan) -> list[str]:

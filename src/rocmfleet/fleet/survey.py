@@ -60,7 +60,7 @@ def survey(host: Host, settings: Settings, or_unprivileged: bool = False) -> Sur
     return Survey.of(settings, request.read(answer.stdout))
 
 
-def in_parallel(work: Callable[[T], R], items: Iterable[T], at_once: int) -> list[R]:
+def in_parallel(work: Callable[[T], R], items: Iterable[T], at_once: int = 40) -> list[R]:
     """An interrupt does not wait for the threads, which may be waiting for hosts."""
     pool = ThreadPoolExecutor(at_once)
     try:

@@ -12,6 +12,7 @@ from typing import Any
 
 from rocmfleet.checks import Check, Host, NotInstalled
 from rocmfleet.errors import Failure
+from rocmfleet.findings import Finding
 from rocmfleet.fleet.connection import open_host
 from rocmfleet.fleet.results import Result, Status, having
 from rocmfleet.fleet.survey import in_parallel, survey
@@ -27,6 +28,7 @@ ROLES = "rocmfleet.roles"
 class Report:
     host: HostEntry
     plan: Plan | None = None
+    findings: tuple[Finding, ...] = ()
     results: list[Result] = field(default_factory=list)
 
     @property
@@ -42,7 +44,7 @@ class Report:
             "driver": plan.target.driver_name if plan else None,
             "gfx": plan.target.gfx if plan else [],
             "checks": [result.as_json() for result in self.results],
-            "findings": [asdict(found) for found in plan.findings] if plan else [],
+            "findings": [asdict(found) for found in self.findings],
         }
 
 
@@ -83,6 +85,7 @@ def _verify_host(entry: HostEntry, checks: dict[str, Check]) -> Report:
 
 def _plan(host: Host, report: Report) -> Plan | None:
     found = survey(host, report.host.settings)
+    report.findings = found.resolution.findings
     refusals = printable(" ".join(map(str, found.lasting_refusals)))
     report.results.append(Result("settings", "failed" if refusals else "passed", refusals))
     return found.plan

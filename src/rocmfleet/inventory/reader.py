@@ -115,7 +115,8 @@ def _with_full_path(entry: Any, path: Path) -> Any:
 
 def _settle_host(inventory: Inventory, host: str) -> None:
     data = inventory.merged(host)
-    settings = read_settings(data, lambda key: f"{data.places[key]}: {key}")
+    asked = {key: value for key, value in data.items() if key != "sandbox"}
+    settings = read_settings(asked, lambda key: f"{data.places[key]}: {key}")
     if "sandbox" in data:
         spec = records.read_spec(data["sandbox"], data.places["sandbox"], inventory.path.parent)
         if settings.containers and not (spec.docker or spec.engine == "vm"):

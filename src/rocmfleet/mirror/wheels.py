@@ -1,7 +1,7 @@
 """Copies the wheels of an environment, with pip.
 
 pip judges a dependency's markers for the Python that runs it, not for the one that it downloads
-for. So it fetches one level at a time, and the next level is read here, for the host.
+for. So after pip's own resolution, the dependencies are walked here once more, for the host.
 """
 
 import html
@@ -11,6 +11,7 @@ import sys
 import tarfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from email import message_from_bytes
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,11 +20,12 @@ from urllib.parse import quote
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from rocmfleet.errors import Failure
 from rocmfleet.local import digest_of
 from rocmfleet.mirror.packages import DEADLINE, Tree
 from rocmfleet.programs import run
 from rocmfleet.requirements.markers import holds
-from rocmfleet.requirements.reader import parse_line
+from rocmfleet.requirements.reader import parse_line, wheel_in
 from rocmfleet.resolve.target import EnvironmentTarget
 
 FOLDER = "wheels"
@@ -42,10 +44,20 @@ def copy_wheels(environment: EnvironmentTarget, glibc: int, tree: Tree, options:
     waiting = [line.requirement for line in lines if line.requirement and not line.value]
     constraints = [*translation.constraints, *translation.project_constraints]
     options = [*options, *translation.options, *_for_host(python, glibc)]
+    # This fails where a package has no wheel, and the walk then has to do without its choices.
+    with suppress(Failure):
+        chosen = _download(
+            list(map(_bare, waiting)), constraints, [*options, "--only-binary=:all:"], tree
+        )
+        constraints += ["==".join(wheel) for file in chosen if (wheel := wheel_in(file.name))]
     settled: dict[str, Requirement] = {}
     while level := _narrowed(settled, waiting):
-        files = _download(level, constraints, options, tree)
+        files = _download(list(map(_bare, level)), constraints, [*options, "--no-deps"], tree)
         waiting = [need for file in files for need in _needs(file, settled, python)]
+
+
+def _bare(need: Requirement) -> str:
+    return f"{need.name}[{','.join(need.extras)}]{need.specifier}".replace("[]", "")
 
 
 def _may_need_torch(environment: EnvironmentTarget) -> bool:
@@ -74,7 +86,7 @@ def _narrowed(settled: dict[str, Requirement], waiting: list[Requirement]) -> li
 
 
 def _download(
-    level: list[Requirement], constraints: list[str], options: list[str], tree: Tree
+    wanted: list[str], constraints: list[str], options: list[str], tree: Tree
 ) -> list[Path]:
     folder = tree.folder / FOLDER
     words = [word for option in options if option != "--require-hashes" for word in option.split()]
@@ -87,12 +99,11 @@ def _download(
                 "-m",
                 "pip",
                 "download",
-                "--no-deps",
                 "--prefer-binary",
                 "--no-input",
             ),
             *("--dest", str(folder), "--constraint", f"{scratch}/constraints.txt", *words),
-            *(f"{need.name}{need.specifier}" for need in level),
+            *wanted,
             deadline=DEADLINE,
             environment=_without_local_pip_settings() if "--isolated" in words else None,
         )

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import shlex
 
 from pyinfra import logger
 
@@ -18,7 +17,7 @@ from rocmfleet.requirements.translate import translate
 from rocmfleet.requirements.translation import Translation
 from rocmfleet.requirements.wheels import Platform
 from rocmfleet.settings.workloads import Workload
-from rocmfleet.shell import Value, printable, resource, with_variables
+from rocmfleet.shell import Value, bash, printable, resource
 
 DEFAULT_REQUIREMENTS = "requirements.txt"
 
@@ -59,8 +58,7 @@ def fetch(remote: Remote, spec: Workload, variables: dict[str, Value]) -> tuple[
     def load(path: str) -> bytes:
         where: dict[str, Value] = {"owner": variables["owner"], "limit": reader.MAX_BYTES + 1}
         where["file"] = f"{variables['stage']}/source/{path}"
-        script = with_variables(resource(__package__, "scripts/read_project_file.sh"), where)
-        answer = remote.run(shlex.join(["bash", "-c", script]))
+        answer = remote.run(bash(resource(__package__, "scripts/read_project_file.sh"), where))
         _, found, content = answer.partition("found:")
         if not found and (spec.requirements or path != DEFAULT_REQUIREMENTS):
             raise InputError(f"{git} has no {path}. Correct `requirements`.")

@@ -1,7 +1,6 @@
 """Commands on one host over pyinfra's connection, each with a deadline."""
 
 import secrets
-import shlex
 import tarfile
 import time
 from collections.abc import Callable
@@ -23,7 +22,7 @@ from rocmfleet.errors import Failure
 from rocmfleet.local import who_we_are
 from rocmfleet.probe import HostState
 from rocmfleet.settings import Settings
-from rocmfleet.shell import Value, printable, resource, with_variables
+from rocmfleet.shell import Value, bash, printable, resource
 
 T = TypeVar("T")
 TRANSFER_DEADLINE = 1800
@@ -76,8 +75,8 @@ class Remote:
     def change(self, script: str, deadline: int = 60, typed: str = "") -> str:
         """Run bash text, if this deploy still holds the host."""
         fenced = resource(__package__, "fence.sh") + script
-        text = with_variables(fenced, {"holder": paths.HOLDER, "token": self.token})
-        return self.run(shlex.join(["bash", "-c", text]), deadline, typed=typed)
+        command = bash(fenced, {"holder": paths.HOLDER, "token": self.token})
+        return self.run(command, deadline, typed=typed)
 
     def probe(self, settings: Settings) -> HostState:
         request = probe.Probe(settings)
@@ -95,7 +94,7 @@ class Remote:
             "boot_id": seen.boot_id if seen else "",
         }
         script = resource(probe.__name__, "holder.sh") + resource(__package__, "claim.sh")
-        self.run(shlex.join(["bash", "-c", with_variables(script, variables)]))
+        self.run(bash(script, variables))
 
     def download(self, remote_path: str, local_path: str) -> None:
         self._bounded(lambda: self.host.get_file(remote_path, local_path), TRANSFER_DEADLINE)

@@ -7,7 +7,7 @@ from rocmfleet import paths
 from rocmfleet.probe.sections import Sections
 
 APT_LOCKS = ("/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock")
-NETWORK_FILE_SYSTEMS = ("nfs", "lustre", "gpfs", "ceph", "cifs", "smb2", "afs", "fhgfs", "beegfs")
+NETWORK_FILE_SYSTEMS = ("nfs", "lustre", "gpfs", "ceph", "cifs", "smb", "afs", "gluster", "beegfs")
 
 
 @dataclass(frozen=True)
@@ -84,11 +84,16 @@ def _bound_by_sha1(packets: str) -> bool:
 
 
 def _disks(rows: list[list[str]]) -> dict[str, Disk]:
-    devices = {row[0]: row[1] for row in rows if len(row) == 2}
+    """From df's rows of path, device, mount point, free bytes and type."""
     return {
-        row[0]: Disk(devices[row[0]], int(row[1]) * int(row[2]), row[3] in NETWORK_FILE_SYSTEMS)
+        row[0]: Disk(
+            # Every tmpfs has the same name.
+            row[1] if row[1].startswith("/") else " ".join(row[1:-2]),
+            int(row[-2]),
+            row[-1].removeprefix("fuse.").startswith(NETWORK_FILE_SYSTEMS),
+        )
         for row in rows
-        if len(row) >= 4 and row[0] in devices
+        if len(row) >= 5 and row[-2].isdigit()
     }
 
 

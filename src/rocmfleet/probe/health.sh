@@ -4,7 +4,7 @@
 apt_health() {
     local tree key
     section locks
-    timeout 10 lslocks --noheadings --notruncate --raw --output PID,PATH,COMMAND
+    ! read -r _ </proc/locks || timeout 10 lslocks --noheadings --notruncate --raw --output PID,PATH,COMMAND
     section dead-dkms
     for tree in /var/lib/dkms/amdgpu/[0-9]*; do
         [ -e "$tree/source/dkms.conf" ] || echo "$tree"
@@ -18,19 +18,18 @@ apt_health() {
 }
 
 system_health() {
-    local name files=(/etc/profile /etc/bash.bashrc /etc/profile.d/*.sh)
+    local home files=(/etc/profile /etc/bash.bashrc /etc/profile.d/*.sh)
     section uid
     echo "$EUID"
     section disks
-    timeout 10 stat --dereference --format '%n %d' "${DISKS[@]}"
-    timeout 10 stat --file-system --format '%n %a %S %T' "${DISKS[@]}"
+    timeout 10 df --block-size=1 --output=file,source,target,avail,fstype "${DISKS[@]}"
     section initrds
     stat --format '%n %s' /boot/initrd.img-*
     section compilers
     printf '%s\n' /usr/lib/gcc/x86_64-linux-gnu/*/crtbegin.[o] /usr/include/c++/*/cmat[h]
-    for name in $(getent passwd "${SUDO_USER:-$EUID}" "${USERS[@]}" | cut -d: -f6); do
-        files+=("$name/.bashrc" "$name/.profile")
-    done
+    while IFS=: read -r _ _ _ _ _ home _; do
+        files+=("$home/.bashrc" "$home/.profile")
+    done < <(getent passwd "${SUDO_USER:-$EUID}" "${USERS[@]}")
     section variables
     timeout 10 grep -HE '^\s*(export\s+)?(HSA_OVERRIDE_GFX_VERSION|(ROCR|HIP|CUDA)_VISIBLE_DEVICES)=' "${files[@]}"
     section options
@@ -38,10 +37,10 @@ system_health() {
     section firmware-overrides
     printf '%s\n' /lib/firmware/updates/amdgpu/*mes*
     section digests
-    sha256sum "$PROXY_FILE"
+    [ ! -e "$PROXY_FILE" ] || sha256sum "$PROXY_FILE"
     section holder
     holder_is_live && echo live || echo gone
-    cat "$HOLDER"
+    print_file "$HOLDER"
 }
 
 rdma_health() {

@@ -4,7 +4,13 @@ export LC_ALL=C PATH=/usr/sbin:/usr/bin:/sbin:/bin
 shopt -s nullglob
 
 section() { printf '\n%s %s\n' "$MARK" "$*"; }
-show() { [ -f "$1" ] && section file "$1" && cat "$1"; }
+# Builtins wherever they will do: starting programs is most of what the probe costs.
+print_file() {
+    local part
+    while IFS= read -r -d '' part; do printf '%s' "$part"; done <"$1"
+    printf '%s' "$part"
+}
+show() { [ -f "$1" ] && section file "$1" && print_file "$1"; }
 
 hardware() {
     local device vendor id class driver details=()
@@ -14,7 +20,8 @@ hardware() {
         [ "$vendor" = 0x1002 ] || continue
         read -r id <"$device/device"
         read -r class <"$device/class"
-        driver=$([ ! -L "$device/driver" ] || readlink "$device/driver")
+        driver=
+        [ ! -L "$device/driver" ] || driver=$(readlink "$device/driver")
         details+=("$device"/{vbios_version,iommu_group/type,fw_version/*})
         echo "${device##*/} 1002:${id#0x} ${class#0x} ${driver##*/}"
         [[ " ${INSPECT_FOR[*]} " = *" 1002:${id#0x} "* ]] && INSPECT=yes
@@ -41,14 +48,15 @@ kernels() {
     section uname
     uname -rm
     section boot
-    cat /proc/sys/kernel/random/boot_id /proc/cmdline
+    print_file /proc/sys/kernel/random/boot_id
+    print_file /proc/cmdline
     section images
     printf '%s\n' /boot/vmlinuz-*
     if [ -r /boot/grub/grub.cfg ]; then
         section grub
         grep -E '^\s*(menuentry |submenu |linux\w*\s|set default=|function |}\s*$)' /boot/grub/grub.cfg
         section grubenv
-        grep -v '^#' /boot/grub/grubenv
+        print_file /boot/grub/grubenv
     fi
     for folder in /lib/modules/*; do
         section module "${folder##*/}"
@@ -59,7 +67,10 @@ kernels() {
             [ -e "$initrd" ] && [ "$file" -nt "$initrd" ] && section stale-initrd "${folder##*/}"
         done
     done
-    [ -d /sys/module/amdgpu ] && section loaded && (cd /sys/module/amdgpu && grep -H . version srcversion)
+    [ -d /sys/module/amdgpu ] && section loaded && for file in version srcversion; do
+        printf '\n%s:' $file
+        print_file /sys/module/amdgpu/$file
+    done
     section blacklists
     grep -lE '^\s*blacklist\s+amdgpu\s*(#.*)?$' /etc/modprobe.d/*.conf /dev/null
     [ -d /lib/firmware/amdgpu ] && section firmware
@@ -77,12 +88,22 @@ kernels() {
 software() {
     local file
     section packages
-    dpkg-query -W -f '${db:Status-Abbrev}|${Package}|${Version}\n'
-    section trees
-    # By maintainer, since a site's own package may put files in ROCm's tree too.
-    dpkg-query -W -f '${binary:Package} ${Maintainer}\n' | grep -iE ' .*(amd|advanced micro|rocm)' |
-        while read -r file _; do echo "/var/lib/dpkg/info/$file.list"; done |
-        xargs -r grep -m1 -oHE '^/opt/(rocm-[0-9]+\.[0-9]+\.[0-9]+|rocm/core-[0-9]+\.[0-9]+|amdgpu)\b'
+    # The trees go by maintainer, since a site's own package may put files in ROCm's tree too.
+    dpkg-query -W -f '${db:Status-Abbrev}|${Package}|${Version}|${binary:Package}|${Maintainer}\n' |
+        awk -F '|' -v heading="$MARK trees" '
+            { print $1 "|" $2 "|" $3 }
+            tolower($5) ~ /amd|advanced micro|rocm/ { lists[++count] = "/var/lib/dpkg/info/" $4 ".list" }
+            END {
+                print heading
+                for (n = 1; n <= count; n++) {
+                    while ((getline path <lists[n]) > 0)
+                        if (path ~ /^\/opt\/(rocm-[0-9]+\.[0-9]+\.[0-9]+|rocm\/core-[0-9]+\.[0-9]+|amdgpu)$/) {
+                            print lists[n] ":" path
+                            break
+                        }
+                    close(lists[n])
+                }
+            }'
     section kept
     printf '%s\n' "$KEPT"/debs/*.deb
     section links
@@ -90,7 +111,7 @@ software() {
         [ -L "$file" ] && echo "$file $(readlink -m "$file")"
     done
     section loader
-    ldconfig -p | grep -oE '/opt/rocm(-[0-9.]+|/core-[0-9.]+)/' | sort -u
+    ldconfig -p | grep -oE '/opt/rocm(-[0-9.]+|/core-[0-9.]+)/'
     for file in "$KEYRINGS"*.gpg; do
         section keyring "$file"
         gpg --no-options --no-keyring --trust-model always --with-colons --import-options show-only --import "$file"

@@ -1,13 +1,12 @@
 """Our package list beside that of `amdgpu-install --dryrun`."""
 
 import re
-import shlex
 
 from rocmfleet.checks import Host
 from rocmfleet.errors import Failure
 from rocmfleet.plan import Plan
 from rocmfleet.resolve.installer import equivalent_run
-from rocmfleet.shell import resource, with_variables
+from rocmfleet.shell import bash, resource
 
 
 class NothingToCompare(Exception):
@@ -19,9 +18,8 @@ def compare_with_installer(host: Host, plan: Plan) -> str:
     if not installer:
         raise NothingToCompare("no working amdgpu-install is known for this release and driver")
     variables = {"url": installer.url, "arguments": installer.arguments}
-    script = with_variables(resource(__package__, "dryrun.sh"), variables)
     with host.sudo():
-        answer = host.run(shlex.join(["bash", "-c", script]))
+        answer = host.run(bash(resource(__package__, "dryrun.sh"), variables))
     if answer.rc or not (theirs := named_packages(answer.stdout)):
         said = (answer.stdout + answer.stderr).strip()[-400:]
         raise Failure(f"amdgpu-install --dryrun named no package: {said}")

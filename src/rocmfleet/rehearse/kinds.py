@@ -10,7 +10,6 @@ from rocmfleet.inventory.hosts import HostEntry
 from rocmfleet.resolve.installed import Installed, what_is_installed
 from rocmfleet.shell import printable
 
-PROBES_AT_ONCE = 40
 # These do not change what a twin goes through.
 PER_HOST = {"cache", "signing_keys", "reboot", "drain"}
 
@@ -25,7 +24,7 @@ class Kind:
 
 def sort_hosts(hosts: list[HostEntry], clean: bool) -> tuple[list[Kind], dict[str, str]]:
     """The kinds, and why each of the other hosts cannot be rehearsed."""
-    looks = in_parallel(imagine_or_look if clean else look, hosts, PROBES_AT_ONCE)
+    looks = in_parallel(imagine_or_look if clean else look, hosts)
     alike: dict[object, list[Kind]] = defaultdict(list)
     left_out = {}
     for entry, found in zip(hosts, looks, strict=True):

@@ -10,9 +10,9 @@ from typing import Any
 
 from rocmfleet.checks import Host, output_of
 from rocmfleet.errors import Failure, InputError
-from rocmfleet.fleet.children import Children, Outcome
+from rocmfleet.fleet.children import Children
 from rocmfleet.fleet.connection import open_host
-from rocmfleet.fleet.deploys import cause_of_failure, step_in
+from rocmfleet.fleet.deploys import run_pyinfra, step_in
 from rocmfleet.fleet.results import Result, Status, having
 from rocmfleet.fleet.verify import verify
 from rocmfleet.inventory.hosts import HostEntry, load_hosts
@@ -24,7 +24,7 @@ from rocmfleet.sandbox.hosts import remove_sandbox
 from rocmfleet.sandbox.records import SandboxHost, folder_of
 from rocmfleet.shell import printable
 
-START_DEADLINE, DEPLOY_DEADLINE, BOOT_DEADLINE = 3 * 3600, 48 * 3600, 900
+START_DEADLINE, BOOT_DEADLINE = 3 * 3600, 900
 BOOT_ID = "cat /proc/sys/kernel/random/boot_id"
 
 
@@ -119,16 +119,12 @@ class Rehearsal:
             f"{self.image}, in a {self.twin.engine}, with the {self.twin.repositories} repositories"
         )
 
-    def _pyinfra(self, option: str) -> Outcome:
-        outcome = self.children.run_module(
-            *("pyinfra", str(self.folder / stages.LOADER), str(self.deploy_file), option),
-            cwd=Path.cwd(),
-            deadline=DEPLOY_DEADLINE,
+    def _pyinfra(self, option: str) -> str:
+        return run_pyinfra(
+            self.children,
+            *(self.folder / stages.LOADER, self.deploy_file, option),
             on_line=lambda line: self.say(f"  {step}") if (step := step_in(line)) else None,
         )
-        if outcome.status:
-            raise Failure(cause_of_failure(outcome.log))
-        return outcome
 
     def _deploy(self, settings: dict[str, Any]) -> str:
         self._ask_for(settings)
@@ -150,7 +146,7 @@ class Rehearsal:
         raise Failure(f"The twin did not come back in {BOOT_DEADLINE} s. Look at it with --keep.")
 
     def _expect_no_change(self) -> None:
-        if plan := json.loads(self._pyinfra("--json").output)["plan"]:
+        if plan := json.loads(self._pyinfra("--json"))["plan"]:
             raise Failure(f"A second deploy would run: {'; '.join(op['name'] for op in plan)}.")
 
     def _verify(self) -> None:

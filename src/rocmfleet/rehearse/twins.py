@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from rocmfleet.catalog import load_catalog
-from rocmfleet.findings import CODES, FINAL_CODES
 from rocmfleet.rehearse.kinds import Kind
 from rocmfleet.resolve.target import INBOX, Target
+from rocmfleet.resolve.upgrades import going_back
 from rocmfleet.sandbox.guest.facts import KERNELS
 
 # The settings that any release needs, to be reached at all.
@@ -86,22 +86,13 @@ class Twin:
         today, new = self.kind.today, self.settings()
         if not today.release:
             return None
-        release = self.catalog.release(today.release)
-        usecases = [
-            name
-            for name in new.get("usecases", ["rocm"])
-            if not (row := self.catalog.usecases[name]).proprietary
-            and not row.needs_dkms
-            and (not release or self.catalog.usecase_packages(name, release))
-        ]
         values: dict[str, Any] = {key: new[key] for key in REACHING if key in new}
         values |= {
             "release": today.release,
             "extra_releases": list(today.extra_releases),
             "driver": today.driver or "auto",
-            "usecases": usecases or ["rocm"],
-            "allow": [code for code in CODES if code not in FINAL_CODES],
         }
+        values |= going_back(self.catalog, today.release, new.get("usecases", ["rocm"]))
         return self._within_reach(values)
 
     def _gpus(self) -> list[str]:

@@ -36,8 +36,11 @@ class Translation:
 
     def through(self, mirror: str | None) -> "Translation":
         """With the mirror's one page in place of the indexes that our builds come from."""
-        page = f"--find-links {mirror}/wheels/index.html"
-        return self._with_sources(lambda _: page, [page]) if mirror else self
+        if not mirror:
+            return self
+        page = f"{mirror}/wheels/index.html"
+        found = self._with_sources(lambda _: f"--find-links {page}", [f"--find-links {page}"])
+        return replace(found, indexes=[page])
 
     def read_from(self, tree: str) -> "Translation":
         """For a tree in which each of those indexes is a folder."""

@@ -102,7 +102,7 @@ def _conclude(
         findings.extend(image_findings(catalog, target, container.spec.image, version))
     findings.extend(ownership_findings(target, state, changes))
     findings.extend(hardware_findings(target, state, catalog))
-    findings.extend(upkeep_findings(settings, target, state, changes))
+    findings.extend(upkeep_findings(settings, target, state, changes, catalog))
     findings.extend(upgrade_findings(settings, target, state))
     findings.extend(space_findings(target, state, changes))
     changes = plan_reboot(settings, target, state, changes, findings)

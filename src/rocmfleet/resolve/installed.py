@@ -8,7 +8,7 @@ from rocmfleet.catalog import Catalog
 from rocmfleet.catalog.model import Release
 from rocmfleet.probe import HostState
 from rocmfleet.probe.state import Package
-from rocmfleet.versions import numbers
+from rocmfleet.versions import numbers, series
 
 DKMS_PACKAGES = ("amdgpu-dkms", "rock-dkms")
 DRIVER_PACKAGES = (*DKMS_PACKAGES, "amdgpu-dkms-firmware", "rock-dkms-firmware", "rocm-dkms")
@@ -64,7 +64,7 @@ def default_release(state: HostState) -> str | None:
         version
         for version in versions
         if state.links.get("/opt/rocm") == f"/opt/rocm-{version}"
-        or state.links.get("/opt/rocm/core") == f"/opt/rocm/core-{version.rpartition('.')[0]}"
+        or state.links.get("/opt/rocm/core") == f"/opt/rocm/core-{series(version)}"
     ]
     return max(linked or versions, key=numbers, default=None)
 

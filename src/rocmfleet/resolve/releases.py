@@ -32,7 +32,7 @@ def choose_releases(request: Request, findings: list[Finding]) -> list[Release]:
     instead = cache(lambda: _instead(request))
     for release in releases:
         judged = judge(request if release == main else request.without_environments(), release)
-        findings.extend(_with_alternative(found, instead) for found in judged)
+        findings.extend(_with_alternative(found, release, instead) for found in judged)
     findings.extend(_conflicts(request, main, [row for row in extras if row]))
     return releases if main else []
 
@@ -136,10 +136,12 @@ def _nothing_fits(request: Request) -> Finding:
     )
 
 
-def _with_alternative(finding: Finding, instead: Callable[[], str]) -> Finding:
+def _with_alternative(finding: Finding, release: Release, instead: Callable[[], str]) -> Finding:
     if "{instead}" not in finding.fix:
         return finding
-    return replace(finding, fix=finding.fix.replace("{instead}", instead()))
+    is_the_best = instead().startswith(f"Set rocm_release to {release.version},")
+    advice = "No release fits this host better." if is_the_best else instead()
+    return replace(finding, fix=finding.fix.replace("{instead}", advice))
 
 
 def _instead(request: Request) -> str:

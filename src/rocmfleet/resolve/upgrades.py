@@ -1,9 +1,11 @@
 """What upgrades add to the rules: their locks, their failures, and their way back."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from rocmfleet import paths
-from rocmfleet.findings import Finding, refuse
+from rocmfleet.catalog import Catalog
+from rocmfleet.findings import CODES, FINAL_CODES, Finding, refuse
 from rocmfleet.probe import HostState
 from rocmfleet.records import Deployed, UpgradeLock
 from rocmfleet.resolve.target import Changes, Target
@@ -19,8 +21,26 @@ def kept(state: HostState) -> Deployed | None:
     return Deployed.parse(state.files.get(paths.KEPT_DEPLOYED))
 
 
+def is_whole(state: HostState) -> bool:
+    """Whether what is installed is what the last finished deploy left."""
+    now, ledger = deployed(state), state.ledger
+    return (
+        now is not None
+        and (now.release, now.driver) == (ledger.value("release"), ledger.value("driver"))
+        and now.settings.get("extra_releases", []) == ledger.words("extra-releases")
+        and not ledger.rows("pending")
+    )
+
+
+def upgraded_at(state: HostState) -> str:
+    """When the run that last upgraded it began, as text that sorts."""
+    return state.files.get(paths.KEPT_BY, "").partition(".")[2].strip()
+
+
 def to_record(settings: Settings, target: Target) -> Deployed:
-    return Deployed.of(settings, target.release_name, target.driver_name)
+    extras = tuple(stack.release.version for stack in target.stacks[1:])
+    settled = settings.model_copy(update={"extra_releases": extras})
+    return Deployed.of(settled, target.release_name, target.driver_name)
 
 
 def returns_to_kept(target: Target, state: HostState) -> bool:
@@ -29,9 +49,27 @@ def returns_to_kept(target: Target, state: HostState) -> bool:
     return earlier is not None and wanted == (earlier.release, earlier.driver)
 
 
+def going_back(catalog: Catalog, release: str, usecases: list[str]) -> dict[str, Any]:
+    """The settings under which a release that a host has run is installed again."""
+    row = catalog.release(release)
+    on_offer = [
+        name
+        for name in usecases
+        if not (catalog.usecases[name].proprietary or catalog.usecases[name].needs_dkms)
+        and (not row or catalog.usecase_packages(name, row))
+    ]
+    return {
+        "usecases": on_offer or ["lrt"],
+        # amdgpu-install would want its repositories.
+        "method": "apt",
+        "refresh": False,
+        "allow": [code for code in CODES if code not in (*FINAL_CODES, "gpu-busy", "disk-space")],
+    }
+
+
 def upgrade_findings(settings: Settings, target: Target, state: HostState) -> Iterator[Finding]:
     lock = UpgradeLock.parse(state.files.get(paths.UPGRADE_LOCK))
-    if lock and lock.id != settings.upgrade_id:
+    if lock and lock.id != (settings.upgrade_id or "none").partition(".")[0]:
         yield refuse(
             "host-locked",
             f"An upgrade by {lock.who} holds this host.",
@@ -39,7 +77,8 @@ def upgrade_findings(settings: Settings, target: Target, state: HostState) -> It
             "`rocmfleet clear INV --lock`.",
         )
     now = deployed(state)
-    for release, driver, *why in state.ledger.rows("failed") if target.stacks and now else ():
+    judged = target.stacks and now and not returns_to_kept(target, state)
+    for release, driver, *why in state.ledger.rows("failed") if judged else ():
         moves_release = target.release_name == release != (now and now.release)
         moves_driver = (target.release_name, target.driver_name) == (release, driver) and (
             driver != (now and now.driver)
@@ -61,10 +100,10 @@ def disturbs(target: Target, state: HostState, changes: Changes) -> bool:
 
 
 def obstacles(settings: Settings, state: HostState, changes: Changes) -> Iterator[Finding]:
-    if not deployed(state):
+    if not (is_whole(state) or (kept(state) and kept(state) == deployed(state))):
         yield refuse(
             "not-deployed",
-            "No deploy has finished on this host, so there is nothing to go back to.",
+            "The last deploy here did not finish, or there was none, so there is no way back.",
             "Deploy to it first, with the release that it has now.",
         )
     if changes.reboot_reasons and not settings.reboot:

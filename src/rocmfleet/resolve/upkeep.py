@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rocmfleet import paths
 from rocmfleet.aptsources import amd_lines
+from rocmfleet.catalog import Catalog
 from rocmfleet.findings import Finding, refuse, warn
 from rocmfleet.probe import HostState
 from rocmfleet.probe.health import assignments
@@ -19,11 +20,11 @@ SMI_PACKAGES = ("rocm-smi", "librocm-smi", "amdrocm")
 
 
 def upkeep_findings(
-    settings: Settings, target: Target, state: HostState, changes: Changes
+    settings: Settings, target: Target, state: HostState, changes: Changes, catalog: Catalog
 ) -> Iterator[Finding]:
     yield from _locks(settings, state)
     if target.stacks:
-        yield from _sources(target, state)
+        yield from _sources(target, state, catalog)
         yield from _packages(state, changes)
         yield from _driver(target, state)
         yield from _variables(target, state)
@@ -79,12 +80,13 @@ def stale_keys(target: Target, state: HostState) -> list[str]:
     ]
 
 
-def _sources(target: Target, state: HostState) -> Iterator[Finding]:
+def _sources(target: Target, state: HostState, catalog: Catalog) -> Iterator[Finding]:
     fix = "A deploy backs the file up and comments the entry out."
     for path, numbers in foreign_sources(target, state).items():
         lines = state.files[path].split("\n")
         entry = " ".join(lines[number - 1] for number in numbers)
-        suites = set(re.findall(r"\b(?:bionic|focal|jammy|noble|resolute)\b", entry))
+        # Up to ROCm 4.1, xenial serves every Ubuntu.
+        suites = set(entry.split()) & set(catalog.systems) - {"xenial"}
         if re.search(r"/(latest|debian)\b", entry):
             yield warn("source-floating", f"{path} follows whatever AMD releases next.", fix)
         elif suites - {state.codename} and state.os_id == "ubuntu":

@@ -16,6 +16,7 @@ from rocmfleet.requirements.wheels import Platform
 from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.target import ContainerTarget, EnvironmentTarget, Target
 from rocmfleet.settings.workloads import Container, Environment, Workload
+from rocmfleet.versions import series
 
 # What a service or launcher takes up, with no need to build anything again.
 RUNTIME_FIELDS = {"port", "command", "volumes", "host_network", "ptrace", "unconfined"}
@@ -145,9 +146,7 @@ def image_release(container: ContainerTarget, state: HostState) -> str | None:
 def image_findings(
     catalog: Catalog, target: Target, image: str, version: str | None
 ) -> Iterator[Finding]:
-    release = catalog.release(version or "") or catalog.release(
-        ".".join((version or "").split(".")[:2])
-    )
+    release = catalog.release(version or "") or catalog.release(series(version or ""))
     if not release:
         return
     holds, fix = f"The image {image} holds ROCm {version}", "Name a tag with a release that suits."

@@ -7,6 +7,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from rocmfleet.mirror.hosts import Origin
 from rocmfleet.sandbox import images
 from rocmfleet.sandbox.guest.facts import PYTHON_INDEX
 from rocmfleet.sandbox.tools import Say
@@ -28,11 +29,6 @@ def serving(folder: Path) -> Iterator[str]:
 
 
 @contextmanager
-def stand_in_tree(say: Say) -> Iterator[str]:
-    """An address under which each server is a folder."""
+def stand_in_origin(say: Say) -> Iterator[Origin]:
     with serving(images.world(say) / "www") as address:
-        yield address
-
-
-def pip_options(address: str) -> list[str]:
-    return ["--isolated", f"--index-url {address}/{PYTHON_INDEX}/simple"]
+        yield Origin(address, ("--isolated", f"--index-url {address}/{PYTHON_INDEX}/simple"))

@@ -32,6 +32,12 @@ def _meant_for_us(key: str) -> bool:
 
 def read_settings(data: Mapping[str, Any], place: Callable[[str], str] = str) -> Settings:
     """Check the rocm_* keys among a host's data. `place` words where a key was set."""
+    sandbox = data.get("sandbox")
+    if isinstance(sandbox, dict) and "folder" not in sandbox:
+        # Only the loader adds the folder, and it redirects the connection as it does.
+        raise InputError(
+            f"{place('sandbox')}: this works only in a YAML or INI inventory. Move it."
+        )
     own = {key: value for key, value in data.items() if _meant_for_us(key)}
     for key in own:
         if key not in NAMES:
@@ -58,7 +64,8 @@ def _worded(problem: ErrorDetails, place: Callable[[str], str]) -> str:
     elif problem["type"] == "missing":
         message = "this field is needed. Add it"
     elif problem["type"] != "value_error":
-        message = f"{problem['input']!r} is not valid. {message.replace('tuple', 'list')}"
+        in_our_words = message.replace("tuple", "list").replace("Tuple", "List")
+        message = f"{problem['input']!r} is not valid. {in_our_words}"
     return ": ".join([place(key), *inner, f"{masked(message)}."])
 
 

@@ -74,7 +74,7 @@ Port = Annotated[int, Field(ge=1024, le=65535)]
 
 
 class Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class OwnWheel(Entry):

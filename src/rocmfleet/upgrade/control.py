@@ -1,6 +1,5 @@
 """Commands on one host between deploys, over fabric."""
 
-import shlex
 from contextlib import closing
 
 from rocmfleet import paths
@@ -8,7 +7,7 @@ from rocmfleet.errors import Failure
 from rocmfleet.fleet.connection import open_host
 from rocmfleet.inventory.hosts import HostEntry
 from rocmfleet.records import UpgradeLock
-from rocmfleet.shell import Value, printable, resource, with_variables
+from rocmfleet.shell import Value, bash, printable, resource
 
 
 def as_root(entry: HostEntry, command: str, deadline: int = 120) -> str:
@@ -32,9 +31,7 @@ def _mark(entry: HostEntry, *words: str) -> str:
         "environments": paths.ENVIRONMENTS,
     }
     script = resource("rocmfleet.probe", "holder.sh") + resource(__package__, "marks.sh")
-    return as_root(
-        entry, shlex.join(["bash", "-c", with_variables(script, variables), "-", *words]), 900
-    )
+    return as_root(entry, bash(script, variables, *words), 900)
 
 
 def lock(entry: HostEntry, own: UpgradeLock) -> None:

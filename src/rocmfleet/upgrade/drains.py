@@ -3,15 +3,18 @@
 import os
 import re
 import shlex
+import time
 from typing import Protocol
 
 from rocmfleet.errors import Failure
 from rocmfleet.inventory.hosts import HostEntry
 from rocmfleet.programs import run
 from rocmfleet.settings.drain import DrainCommands
+from rocmfleet.shell import bash, resource
 from rocmfleet.upgrade.control import as_root
 
 OURS = "rocmfleet"
+REGISTRATION_DEADLINE = 180
 # Slurm's own words for a node that went away, which may replace ours during the reboot.
 REBOOT_REASONS = ("Node unexpectedly rebooted", "Not responding")
 
@@ -20,7 +23,13 @@ class Drain(Protocol):
     def taken_by_another(self) -> str | None:
         """Why it is already out of service, if that is not our doing."""
 
+    def out_of_service(self) -> bool | None:
+        """None where that cannot be told."""
+
     def drain(self, reason: str) -> None: ...
+
+    def check(self) -> None:
+        """Fails if the scheduler could not use the host as it now is."""
 
     def jobs(self) -> list[str]: ...
 
@@ -39,7 +48,13 @@ class NoScheduler:
     def taken_by_another(self) -> None:
         pass
 
+    def out_of_service(self) -> None:
+        pass
+
     def drain(self, reason: str) -> None:
+        pass
+
+    def check(self) -> None:
         pass
 
     def jobs(self) -> list[str]:
@@ -50,47 +65,53 @@ class NoScheduler:
 
 
 class Slurm:
-    # The names under which this machine's slurmd is known.
-    NODE = 'node=$(scontrol show aliases | tr " " ,); node=${node:-$(hostname -s)}'
-
     def __init__(self, entry: HostEntry) -> None:
         self._entry = entry
 
-    def _run(self, command: str) -> str:
-        return as_root(self._entry, f"PATH=$PATH:/usr/local/bin; {self.NODE}; {command}")
+    def _run(self, action: str, reason: str = "") -> str:
+        script = resource(__package__, "slurm.sh")
+        return as_root(self._entry, bash(script, {"action": action, "reason": reason}))
 
-    def _reason(self) -> str | None:
-        node = self._run('scontrol show node "$node"')
-        if not re.search(r"\bState=\S*(DRAIN|DOWN|FAIL)", node):
-            return None
+    def _node(self) -> tuple[str, str | None]:
+        """Its state, and the reason if that is out of service."""
+        node = self._run("show")
+        state = "".join(re.findall(r"\bState=(\S*)", node))
         reason = re.search(r"^\s*Reason=(.*?)(?: \[\S+@\S+\])?$", node, re.MULTILINE)
-        return reason[1] if reason else "no reason given"
+        out = re.search("DRAIN|DOWN|FAIL", state)
+        return state, (reason[1] if reason else "no reason given") if out else None
 
     def taken_by_another(self) -> str | None:
-        reason = self._reason()
+        _, reason = self._node()
         return None if not reason or reason.startswith(OURS) else reason
 
-    def _taken_since(self) -> str | None:
-        reason = self.taken_by_another()
-        return None if reason in REBOOT_REASONS else reason
+    def out_of_service(self) -> bool:
+        return "DRAIN" in self._node()[0]
 
     def drain(self, reason: str) -> None:
-        if not self._taken_since():
-            words = shlex.quote(f"Reason={OURS}: {reason}")
-            self._run(f'scontrol update NodeName="$node" State=DRAIN {words}')
+        state, present = self._node()
+        if not present or present.startswith(OURS):
+            self._run("drain", f"{OURS}: {reason}")
+        elif "DRAIN" not in state:
+            # A node that is only down may come back by itself.
+            self._run("drain", present)
+
+    def check(self) -> None:
+        self._run("restart")
+        give_up = time.monotonic() + REGISTRATION_DEADLINE
+        while unfit := re.search(r"NOT_RESPONDING|INVALID_REG|\*", (node := self._node())[0]):
+            if time.monotonic() > give_up:
+                raise Failure(f"Slurm has the node as {unfit[0]}: {node[1]}")
+            time.sleep(2)
 
     def jobs(self) -> list[str]:
-        return self._run(
-            'squeue --all --noheader --nodelist "$node" --format "job %i"'
-        ).splitlines()
+        return self._run("list_jobs").splitlines()
 
     def resume(self) -> str | None:
-        # slurmd reads the GPUs through ROCm as it starts. With too few, Slurm drains it again.
-        self._run("systemctl try-restart slurmd")
-        if reason := self._taken_since():
+        _, reason = self._node()
+        if reason and not reason.startswith((OURS, *REBOOT_REASONS)):
             return reason
-        if self._reason():
-            self._run('scontrol update NodeName="$node" State=RESUME')
+        if reason:
+            self._run("resume")
         return None
 
 
@@ -108,6 +129,12 @@ class Commands:
 
     def taken_by_another(self) -> str | None:
         return self._commands.status and self._run(self._commands.status).strip()
+
+    def out_of_service(self) -> None:
+        pass
+
+    def check(self) -> None:
+        pass
 
     def drain(self, reason: str) -> None:
         try:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rocmfleet.errors import Failure, InputError, masked
 from rocmfleet.fleet.children import Children
-from rocmfleet.fleet.deploys import cause_of_failure, step_in
+from rocmfleet.fleet.deploys import run_pyinfra, step_in, stock_deploy
 from rocmfleet.fleet.looks import look
 from rocmfleet.fleet.results import having
 from rocmfleet.fleet.verify import verify
@@ -24,7 +24,7 @@ from rocmfleet.upgrade.drains import drain_for
 from rocmfleet.upgrade.journal import Journal, Outcome, Progress
 from rocmfleet.upgrade.planning import as_it_was, with_data
 
-DEPLOY_DEADLINE, RETURN_DEADLINE = 48 * 3600, 1200
+RETURN_DEADLINE, SILENCE_DEADLINE = 1200, 300
 VERDICTS = ("rocmfleet: ", "refused: ", "dpkg: error processing")
 # Step -> the next one if it passes, and if it fails. A name in capitals is an outcome.
 UPGRADE = {
@@ -35,6 +35,7 @@ UPGRADE = {
     "verify": ("resume", "roll-back"),
     "resume": ("DONE", "BROKEN"),
     "give-back": ("UNTOUCHED", "UNTOUCHED"),
+    "return": ("DONE", "BROKEN"),
     "roll-back": ("verify-earlier", "hold-broken"),
     "verify-earlier": ("hold", "hold-broken"),
     "hold": ("ROLLED-BACK", "ROLLED-BACK"),
@@ -70,8 +71,8 @@ class HostRun:
 
     def perform(self) -> None:
         flow = UPGRADE if self._upgrading else ROLLBACK
-        if self.progress.step:
-            self._await_quiet_host()
+        if self.name in self.run.journal.inherited and not self._safe_to_carry_on():
+            return
         step = self.progress.step or ("download" if self._upgrading else "drain")
         while not step.isupper():
             self.run.journal.note(self.name, step=step)
@@ -89,13 +90,25 @@ class HostRun:
         self.run.journal.note(self.name, outcome=outcome)
         self._say(outcome)
 
+    def _safe_to_carry_on(self) -> bool:
+        """Since the run stopped, someone may have put the host back to work."""
+        self._await_quiet_host()
+        try:
+            if self.progress.step in ("apply", "roll-back"):
+                self._drain()
+                self._wait()
+        except Failure as failure:
+            self._say(f"left halfway, to carry on with later: {masked(str(failure))}")
+            return False
+        return True
+
     def _failed(self, step: str, failure: Exception, then: str) -> str:
         said = masked(printable(str(failure)))
         self._log(said)
         # A script's own verdict, where there is one, says more than its last line.
         lines = said.splitlines() or [""]
         verdicts = [line.removeprefix("rocmfleet: ") for line in lines if line.startswith(VERDICTS)]
-        reason = f"{step} failed: {(verdicts or lines)[-1].strip()}"
+        reason = f"{step} failed: {(verdicts or lines[-1:])[0].strip()}"
         later = {} if then.isupper() else {"step": then}
         self.run.journal.note(self.name, reason=f"{self.progress.reason} {reason}".strip(), **later)
         return then
@@ -131,38 +144,53 @@ class HostRun:
 
         # A function in a Python inventory's data has become a string on its way here.
         data = {key: v for key, v in entry.data.items() if key != "ssh_paramiko_connect_kwargs"}
-        outcome = self.run.children.run_module(
-            *("pyinfra", str(files(__package__) / "one_host.py"), str(file), "-y"),
-            cwd=Path.cwd(),
-            deadline=DEPLOY_DEADLINE,
+        run_pyinfra(
+            self.run.children,
+            *(files(__package__) / "one_host.py", file, "-y"),
             on_line=follow,
-            variables={"ROCMFLEET_HOST": json.dumps([entry.name, data])},
+            variables={"ROCMFLEET_HOST": json.dumps([entry.name, data, entry.groups])},
         )
-        if outcome.status:
-            raise Failure(cause_of_failure(outcome.log))
 
     def _download(self) -> None:
         # Nothing is removed yet, so jobs are no obstacle.
         allowed = {"rocm_allow": [*self.entry.settings.allow, "gpu-busy"]}
         busy = with_data(self.entry, allowed)
-        self._deploy(busy, Path(str(files("rocmfleet.deploy") / "download.py")))
+        self._deploy(busy, stock_deploy("download"))
 
     def _drain(self) -> None:
-        if not self.progress.drained and (why := self._scheduler.taken_by_another()):
-            self._say(f"already drained by someone else ({printable(why)}), and stays so")
-            return
-        # Noted first: resuming a host that is in service does no harm.
-        self.run.journal.note(self.name, drained=True)
+        if not self.progress.drained:
+            if why := self._scheduler.taken_by_another():
+                self._say(f"already drained by someone else ({printable(why)}), and stays so")
+            else:
+                # Noted first: resuming a host that is in service does no harm.
+                was_out = self._scheduler.out_of_service() is True
+                self.run.journal.note(self.name, drained=True, was_out=was_out)
         self._scheduler.drain(f"{self.run.journal.stored.action} to ROCm {self.progress.goal[0]}")
 
+    def _work(self) -> list[str]:
+        if self._scheduler.out_of_service() is False:
+            self._drain()
+        return self._scheduler.jobs() or [*self._state().gpu_processes]
+
     def _wait(self) -> None:
-        started, shown = time.monotonic(), ""
-        while work := self._scheduler.jobs() or self._state().gpu_processes:
-            waited, names = time.monotonic() - started, ", ".join(work[:3])
+        started = answered = time.monotonic()
+        shown = ""
+        while True:
+            try:
+                if not (work := ", ".join(self._work()[:3])):
+                    return
+                answered = time.monotonic()
+            except Failure:
+                if time.monotonic() - answered > SILENCE_DEADLINE:
+                    raise
+                work = "an answer"
+            waited = time.monotonic() - started
             if waited > self.run.drain_deadline or self.run.children.stopped:
-                raise Failure(f"{names} still ran after {waited:.0f} s. Raise --drain-timeout.")
-            if names != shown:
-                self._say(f"wait: for {(shown := names)}")
+                raise Failure(
+                    f"still waiting for {work} after {waited:.0f} s. Raise --drain-timeout."
+                )
+            if work != shown:
+                self._say(f"wait: for {(shown := work)}")
             time.sleep(min(30, 1 + waited / 20))
 
     def _apply(self) -> None:
@@ -174,13 +202,18 @@ class HostRun:
             self._log(f"{result.status} {result.name} {result.message}")
         if failed := having(report.results, "failed"):
             raise Failure("; ".join(f"{result.name}: {result.message}" for result in failed))
+        self._scheduler.check()
 
     def _resume(self) -> None:
         if self.progress.drained and (why := self._scheduler.resume()):
             self._say(f"drained by someone else meanwhile ({printable(why)}), and stays so")
         self.run.journal.note(self.name, drained=False)
 
-    _give_back = _resume
+    def _give_back(self) -> None:
+        if not self.progress.was_out:
+            self._resume()
+
+    _return = _give_back
 
     def _earlier(self) -> HostEntry:
         if not (earlier := upgrades.kept(self._state())):
@@ -189,7 +222,7 @@ class HostRun:
 
     def _roll_back(self) -> None:
         # The stock roles, since a site's own may be what failed.
-        self._deploy(self._earlier(), Path(str(files("rocmfleet.deploy") / "rocm.py")))
+        self._deploy(self._earlier(), stock_deploy())
 
     def _verify_earlier(self) -> None:
         self._verify(self._earlier())

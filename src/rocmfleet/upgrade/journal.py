@@ -7,6 +7,7 @@ import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Literal
 
@@ -26,6 +27,8 @@ class Progress(BaseModel):
     step: str | None = None
     # Whether it was we who drained it.
     drained: bool = False
+    # Set where an earlier run had left it out of service, so that only a success gives it back.
+    was_out: bool = False
     # The release and driver that it is to get.
     goal: tuple[str, str]
     outcome: Outcome | None = None
@@ -42,7 +45,9 @@ class Progress(BaseModel):
 
 class Stored(BaseModel):
     format: Literal[1] = 1
+    # It stays the same from run to run, so that a lock which one leaves never refuses the next.
     id: str
+    begun: str
     action: Action
     finished: bool = False
     hosts: dict[str, Progress] = {}
@@ -56,9 +61,14 @@ class Journal:
         self.resumed = bool(stopped and stopped.action == action)
         # A stopped run's locks and drains pass to whichever command comes next.
         self.inherited = dict(stopped.hosts) if stopped else {}
-        self.stored = Stored(id=stopped.id if stopped else secrets.token_hex(8), action=action)
+        now = datetime.now(timezone.utc).strftime("%Y%m%dT%H%M%S")
+        self.stored = Stored(
+            id=earlier.id if earlier else secrets.token_hex(8),
+            begun=stopped.begun if stopped and self.resumed else now,
+            action=action,
+        )
         self.stored.hosts = dict(self.inherited) if self.resumed else {}
-        self.logs = folder / self.stored.id
+        self.logs = folder / self.stored.begun
 
     def _read(self) -> Stored | None:
         try:

@@ -3,4 +3,5 @@
 import json
 import os
 
-hosts = [tuple(json.loads(os.environ.pop("ROCMFLEET_HOST")))]
+_name, _data, _groups = json.loads(os.environ.pop("ROCMFLEET_HOST"))
+globals().update({group: [_name] for group in _groups} | {"all": [(_name, _data)]})

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from rocmfleet import paths
 from rocmfleet.errors import Failure, InputError
-from rocmfleet.findings import CODES, FINAL_CODES, Finding, refuse
+from rocmfleet.findings import Finding, refuse
 from rocmfleet.fleet.looks import look
 from rocmfleet.fleet.survey import Survey, in_parallel
 from rocmfleet.inventory.hosts import HostEntry
@@ -19,9 +20,7 @@ from rocmfleet.settings import read_settings
 from rocmfleet.upgrade.control import as_root
 from rocmfleet.upgrade.journal import Journal, Progress
 
-AT_ONCE = 40
-# The host ran the earlier release, whatever speaks against it.
-GOING_BACK_ALLOWS = [code for code in CODES if code not in (*FINAL_CODES, "gpu-busy", "disk-space")]
+BEFORE_ANY_CHANGE = ("download", "drain", "wait", "give-back")
 
 
 @dataclass
@@ -34,6 +33,8 @@ class Move:
     download_bytes: int | None = None
     wave: int | None = None
     canary: bool = False
+    # A stopped upgrade had drained it and changed nothing yet.
+    only_returned: bool = False
 
     @property
     def name(self) -> str:
@@ -42,6 +43,15 @@ class Move:
     @property
     def unreachable(self) -> bool:
         return any(found.code == "unreachable" for found in self.refusals)
+
+    @property
+    def locked(self) -> bool:
+        return bool(self.plan and paths.UPGRADE_LOCK in self.plan.state.files)
+
+    @property
+    def findings(self) -> list[Finding]:
+        found = self.plan.findings if self.plan and self.moves else ()
+        return [*self.refusals, *(each for each in found if each.severity == "warn")]
 
     @property
     def kind(self) -> object:
@@ -57,25 +67,36 @@ def with_data(entry: HostEntry, data: dict[str, Any]) -> HostEntry:
 
 def as_it_was(entry: HostEntry, earlier: Deployed, scratch: Path) -> HostEntry:
     (folder := scratch / entry.name).mkdir(exist_ok=True)
-    # amdgpu-install would want its repositories.
-    going_back = {"rocm_allow": GOING_BACK_ALLOWS, "rocm_method": "apt", "rocm_refresh": False}
-    data: dict[str, Any] = earlier.as_data(folder) | going_back
-    catalog = entry.catalog
-    data["rocm_usecases"] = [
-        name for name in data["rocm_usecases"] if not catalog.usecases[name].proprietary
-    ] or ["lrt"]
-    return with_data(entry, data)
+    data = earlier.as_data(folder)
+    changed = upgrades.going_back(entry.catalog, earlier.release, data["rocm_usecases"])
+    return with_data(entry, data | {f"rocm_{key}": value for key, value in changed.items()})
 
 
 def plan_moves(hosts: list[HostEntry], journal: Journal, scratch: Path) -> list[Move]:
-    own = [with_data(entry, {"rocm_upgrade_id": journal.stored.id}) for entry in hosts]
-    moves = in_parallel(lambda entry: _plan(entry, journal, scratch), own, AT_ONCE)
+    run_id = f"{journal.stored.id}.{journal.stored.begun}"
+    own = [with_data(entry, {"rocm_upgrade_id": run_id}) for entry in hosts]
+    moves = in_parallel(lambda entry: _plan(entry, journal, scratch), own)
     if journal.stored.action == "upgrade":
         kinds = defaultdict(list)
         for move in (move for move in moves if move.moves and move.plan):
             kinds[move.kind].append(move)
-        in_parallel(_weigh, kinds.values(), AT_ONCE)
+        in_parallel(_weigh, kinds.values())
+    else:
+        _spare_the_untouched(moves)
     return moves
+
+
+def _spare_the_untouched(moves: list[Move]) -> None:
+    """A host that the latest upgrade never reached is already where that one began."""
+    planned = [(move, move.plan.state) for move in moves if move.plan]
+    latest = max((upgrades.upgraded_at(state) for _, state in planned), default="")
+    origins = [
+        upgrades.kept(state) for _, state in planned if upgrades.upgraded_at(state) == latest
+    ]
+    for move, state in planned:
+        at_origin = move.start and move.start.release in [own.release for own in origins if own]
+        if at_origin and upgrades.upgraded_at(state) < latest and not move.only_returned:
+            move.moves, move.refusals = False, []
 
 
 def _plan(entry: HostEntry, journal: Journal, scratch: Path) -> Move:
@@ -87,8 +108,11 @@ def _plan(entry: HostEntry, journal: Journal, scratch: Path) -> Move:
         return Move(entry, moves=True) if under_way else Move(entry, refusals=[unreachable])
     start, earlier = upgrades.deployed(found.state), upgrades.kept(found.state)
     if journal.stored.action == "rollback":
+        stopped = None if journal.resumed else journal.inherited.get(entry.name)
+        if stopped and stopped.under_way and stopped.step in BEFORE_ANY_CHANGE:
+            return Move(entry, found.plan, start, moves=True, only_returned=True)
         if not earlier:
-            return Move(entry, start=start)
+            return Move(entry, found.plan, start)
         try:
             found = Survey.of(as_it_was(entry, earlier, scratch).settings, found.state)
         except InputError as error:
@@ -165,7 +189,11 @@ def enter(moves: list[Move], journal: Journal) -> None:
             known[move.name] = Progress(
                 wave=move.wave,
                 canary=move.canary,
+                step="return" if move.only_returned else None,
                 drained=bool(earlier and earlier.drained),
+                was_out=bool(
+                    earlier and (earlier.was_out if move.only_returned else earlier.drained)
+                ),
                 goal=(move.plan.target.release_name, move.plan.target.driver_name),
             )
     journal.save()

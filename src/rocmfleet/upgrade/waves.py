@@ -11,7 +11,7 @@ from rocmfleet.local import who_we_are
 from rocmfleet.records import UpgradeLock
 from rocmfleet.upgrade import control
 from rocmfleet.upgrade.host import HostRun, Run
-from rocmfleet.upgrade.planning import AT_ONCE, Move
+from rocmfleet.upgrade.planning import Move
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,13 @@ def run_waves(moves: list[Move], run: Run, limits: Limits) -> str | None:
     unreachable = sum(move.unreachable for move in moves)
     since = datetime.now(timezone.utc).strftime("%Y-%m-%d %H:%M UTC")
     lock = UpgradeLock(journal.stored.id, f"{who_we_are()} since {since}")
-    in_parallel(lambda move: _lock(move, run, lock), moving, AT_ONCE)
+    in_parallel(lambda move: _lock(move, run, lock), moving)
     # Whatever else has happened, a host that is halfway is brought to an end.
     begun = [move for move in moving if journal.stored.hosts[move.name].under_way]
     _together(begun, run)
     stopped = _remaining_waves(moving, run, limits, unreachable)
-    held = [move for move in moves if move.moves or move.name in journal.inherited]
-    in_parallel(lambda move: _unlock(move, run), held, AT_ONCE)
+    held = [move for move in moves if move.moves or move.locked]
+    in_parallel(lambda move: _unlock(move, run), held)
     journal.stored.finished = not any(own.under_way for own in journal.stored.hosts.values())
     journal.save()
     return stopped

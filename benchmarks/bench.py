@@ -1,0 +1,89 @@
+"""`make bench`: prints the tables in docs/benchmarks.md. The argument is the number of rounds."""
+
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from contenders import PROGRAMS, REAL_HOSTS, Fleet, Timing, timed
+
+timings: dict[str, list[Timing]] = defaultdict(list)
+
+
+def record(name: str, run: Callable[[], Timing]) -> None:
+    timings[name].append(timing := run())
+    print(f"{name}: {timing.seconds:.2f} s", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def fresh(folder: Path, name: str) -> Iterator[Fleet]:
+    fleet = Fleet(folder / name, folder)
+    try:
+        fleet.start()
+        yield fleet
+    finally:
+        fleet.lab.down()
+
+
+def converged_round(fleet: Fleet) -> None:
+    def alone(*words: str) -> Callable[[], Timing]:
+        return lambda: timed([PROGRAMS / "rocmfleet", *words], Path.cwd(), dict(os.environ))
+
+    runs = {
+        "deploy, 20": lambda: fleet.deploy(20),
+        "Ansible, 20": fleet.ansible,
+        "Mitogen, 20": lambda: fleet.ansible(mitogen=True),
+        "floor, 100": lambda: fleet.floor(100),
+        "deploy, 100": lambda: fleet.deploy(100),
+        "audit, 100": lambda: fleet.command("audit", 100),
+        "verify, 100": lambda: fleet.command("verify", 100),
+        "deploy, 30": lambda: fleet.deploy(30),
+        "deploy, 300": lambda: fleet.deploy(300),
+        "explain": alone("explain", "--gpu", "gfx1030", "--os", "22.04"),
+        "--help": alone("--help"),
+    }
+    for name, run in runs.items():
+        record(name, run)
+
+
+def one_round(folder: Path, number: int) -> None:
+    """Every contender once, so that a change in the machine's speed falls on all alike."""
+    with fresh(folder, f"ours-{number}") as fleet:
+        record("first deploy, 20", lambda: fleet.deploy(REAL_HOSTS, changes=True))
+        fleet.save_files()
+        converged_round(fleet)
+    with fresh(folder, f"ansible-{number}") as fleet:
+        record("first Ansible, 20", lambda: fleet.ansible(changes=True))
+
+
+def report() -> None:
+    seconds = {name: median(own.seconds for own in runs) for name, runs in timings.items()}
+    print("| Run, hosts | Median | Range |\n|---|---|---|")
+    for name, runs in timings.items():
+        low, high = (pick(own.seconds for own in runs) for pick in (min, max))
+        print(f"| {name} | {seconds[name]:.2f} s | {low:.2f} to {high:.2f} s |")
+    print("\n| Ratio | Measured | Target |\n|---|---|---|")
+    for slower, faster, target in (
+        ("Ansible, 20", "deploy, 20", "at least 20"),
+        ("Mitogen, 20", "deploy, 20", "at least 6"),
+        ("first Ansible, 20", "first deploy, 20", "at least 2"),
+        ("deploy, 100", "floor, 100", "at most 4"),
+        ("audit, 100", "floor, 100", "at most 4"),
+        ("verify, 100", "floor, 100", "at most 15"),
+        ("deploy, 300", "deploy, 30", "at most 11"),
+    ):
+        print(f"| {slower} / {faster} | {seconds[slower] / seconds[faster]:.1f} | {target} |")
+    print(
+        f"\nController at 300 hosts: {max(own.megabytes for own in timings['deploy, 300']):.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory(prefix="rocmfleet-bench-") as scratch:
+        for round_number in range(int(sys.argv[1])):
+            one_round(Path(scratch), round_number)
+    report()

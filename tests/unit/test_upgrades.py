@@ -1,0 +1,202 @@
+"""Waves, limits, drains and the journal, with the hosts' commands replaced."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hosts import MI300X, RX6900, codes, decide, state
+
+from rocmfleet import paths
+from rocmfleet.errors import Failure, InputError
+from rocmfleet.fleet.children import Children
+from rocmfleet.fleet.survey import Survey
+from rocmfleet.inventory.hosts import HostEntry
+from rocmfleet.records import Deployed
+from rocmfleet.settings import read_settings
+from rocmfleet.upgrade import control, drains, planning
+from rocmfleet.upgrade.host import HostRun, Run
+from rocmfleet.upgrade.journal import open_journal
+from rocmfleet.upgrade.waves import Limits, run_waves
+
+DATA = {"rocm_release": "7.2", "rocm_driver": "inbox", "rocm_drain": "slurm"}
+
+
+def record(release):
+    return Deployed({"release": release, "driver": "inbox"}, {}).text
+
+
+def installed(release, gpu=RX6900, kept=None, at="1", ledger=""):
+    files = {paths.DEPLOYED: record(release)}
+    files |= {paths.KEPT_DEPLOYED: record(kept), paths.KEPT_BY: f"id.{at}"} if kept else {}
+    return state("24.04", [gpu], files=files, ledger=f"release {release}\ndriver inbox\n{ledger}")
+
+
+class Killed(BaseException):
+    pass
+
+
+class Fleet:
+    """Slurm's view of each node, and a note of each deploy with the node's state at that moment."""
+
+    def __init__(self, monkeypatch, hosts):
+        self.hosts, self.nodes = hosts, dict.fromkeys(hosts, ("IDLE", ""))
+        self.deploys, self.failing, self.jobs, self.die_at = [], set(), set(), None
+        monkeypatch.setattr(drains, "REGISTRATION_DEADLINE", -1)
+        monkeypatch.setattr(
+            drains.Slurm, "_run", lambda own, *words: self.slurm(own._entry.name, *words)
+        )
+        monkeypatch.setattr(control, "_mark", lambda *_: "")
+        monkeypatch.setattr(planning, "_weigh", lambda _: None)
+        monkeypatch.setattr(
+            planning, "look", lambda entry: Survey.of(entry.settings, hosts[entry.name])
+        )
+        monkeypatch.setattr(HostRun, "_state", lambda run: hosts[run.name])
+        monkeypatch.setattr(HostRun, "_deploy", lambda run, *_: self.deploy(run))
+        monkeypatch.setattr(HostRun, "_earlier", lambda run: run.entry)
+        monkeypatch.setattr(HostRun, "_verify", lambda run, *_: run._scheduler.check())
+
+    def slurm(self, name, action, reason=""):
+        flags = self.nodes[name][0]
+        self.nodes[name] = {"drain": (f"{flags}+DRAIN", reason), "resume": ("IDLE", "")}.get(
+            action, self.nodes[name]
+        )
+        shown = "State={}\n Reason={} [root@now]".format(*self.nodes[name])
+        return {"show": shown, "list_jobs": "job 1" * (name in self.jobs)}.get(action, "")
+
+    def deploy(self, run):
+        self.deploys.append((run.name, run.progress.step, "DRAIN" in self.nodes[run.name][0]))
+        if (run.name, run.progress.step) in self.failing:
+            raise Failure("rocmfleet: it broke")
+
+    def show(self, name, step):
+        if (name, step) == self.die_at:
+            self.die_at = None
+            raise Killed
+
+    def run(self, action="upgrade", batch=1, failures=1, out=99):
+        entries = [HostEntry(name, (), DATA, read_settings(DATA)) for name in self.hosts]
+        with open_journal(Path("lab.yaml"), action) as journal:
+            self.moves = planning.plan_moves(entries, journal, Path.cwd())
+            planning.assign_waves(self.moves, journal, batch)
+            planning.enter(self.moves, journal)
+            run = Run(journal, Children(), Path.cwd(), Path(), 0, self.show)
+            self.stopped = run_waves(self.moves, run, Limits(failures, out))
+            return {name: own.outcome for name, own in journal.stored.hosts.items()}
+
+
+@pytest.fixture
+def fleet(monkeypatch):
+    return lambda names="abc", **hosts: Fleet(
+        monkeypatch, hosts or {n: installed("6.2.4") for n in names}
+    )
+
+
+def test_each_kind_has_a_canary_of_its_own_and_an_idle_one_first(fleet):
+    busy = replace(installed("6.2.4"), gpu_processes=("python (pid 1)",))
+    own = fleet(a=busy, b=installed("6.2.4"), c=installed("6.2.4", MI300X), d=installed("6.2.4"))
+    own.run(batch=2)
+    assert [(move.wave, move.canary) for move in own.moves] == [
+        (3, False),
+        (1, True),
+        (2, True),
+        (3, False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("limits", "says"),
+    [({"failures": 2}, "--max-failures"), ({"failures": 9, "out": 2}, "--max-out")],
+)
+def test_limits_stop_the_run(fleet, limits, says):
+    own = fleet("abcd")
+    own.failing = {("b", "apply"), ("c", "apply")}
+    assert own.run(**limits) == {"a": "done", "b": "rolled-back", "c": "rolled-back", "d": None}
+    assert says in own.stopped
+    assert own.nodes["b"][1] == "rocmfleet: apply failed: it broke"
+
+
+@pytest.mark.parametrize("step", ["download", "drain", "wait", "apply", "verify", "resume"])
+def test_a_run_killed_at_any_step_carries_on_and_deploys_only_to_a_drained_node(fleet, step):
+    own = fleet()
+    own.die_at = ("b", step)
+    with pytest.raises(Killed):
+        own.run()
+    own.nodes["b"] = ("IDLE", "")
+    assert own.run() == dict.fromkeys("abc", "done")
+    assert [row for row in own.deploys if row[1] == "apply"] == [(n, "apply", True) for n in "abc"]
+    assert set(own.nodes.values()) == {("IDLE", "")}
+
+
+def test_a_node_that_is_down_is_drained_under_its_own_reason_and_not_resumed(fleet):
+    own = fleet("a")
+    own.nodes["a"] = ("DOWN", "bad fan")
+    assert (own.run(), own.nodes["a"]) == ({"a": "done"}, ("DOWN+DRAIN", "bad fan"))
+
+
+def test_a_node_that_slurm_cannot_use_fails_the_canary(fleet):
+    own = fleet()
+    own.nodes["a"] = ("IDLE+INVALID_REG", "")
+    assert own.run(failures=9) == {"a": "broken", "b": None, "c": None}
+
+
+def test_a_node_that_an_earlier_run_left_out_is_not_given_back_by_a_timeout(fleet):
+    own = fleet("a")
+    own.nodes["a"], own.jobs = ("IDLE+DRAIN", "rocmfleet: apply failed"), {"a"}
+    assert own.run() == {"a": "untouched"}
+    assert "DRAIN" in own.nodes["a"][0]
+
+
+def test_a_rollback_gives_back_a_node_that_a_stopped_upgrade_had_only_drained(fleet):
+    own = fleet("a")
+    own.die_at = ("a", "wait")
+    with pytest.raises(Killed):
+        own.run()
+    assert (own.run("rollback"), own.nodes["a"]) == ({"a": "done"}, ("IDLE", ""))
+    assert [step for _, step, _ in own.deploys] == ["download"]
+
+
+def test_a_rollback_spares_hosts_that_the_latest_upgrade_never_reached(fleet):
+    own = fleet(
+        a=installed("7.2.4", kept="6.4.1", at="2"), b=installed("6.4.1", kept="6.2.4", at="1")
+    )
+    assert own.run("rollback") == {"a": "done"}
+
+
+def test_a_host_with_no_way_back_is_refused(fleet):
+    own = fleet(a=installed("6.2.4", ledger="pending driver"), b=state("24.04"))
+    assert own.run() == {}
+    assert [found.code for move in own.moves for found in move.refusals] == ["not-deployed"] * 2
+
+
+def test_a_failure_refuses_its_release_but_never_the_way_back():
+    failed = installed("6.4.1", ledger="failed 7.2.4 inbox why")
+    assert codes(decide(failed, release="7.2")) == {"release-failed"}
+    assert not codes(decide(failed, release="6.4.1"))
+    upgraded = installed("7.2.4", kept="6.4.1", ledger="failed 6.4.1 inbox why")
+    assert not codes(decide(upgraded, release="6.4.1", driver="inbox"))
+
+
+def test_the_record_gives_the_same_environment_after_its_file_has_changed(tmp_path):
+    (tmp_path / "r.txt").write_text("torch\npandas\n-c c.txt\n")
+    (tmp_path / "c.txt").write_text("pandas<3\n")
+    then = read_settings(
+        {
+            "rocm_environments": {"e": {"requirements": str(tmp_path / "r.txt")}},
+            "rocm_release": "6.2.4",
+        }
+    )
+    stored = Deployed.parse(Deployed.of(then, "6.2.4", "inbox").text)
+    (tmp_path / "r.txt").unlink()
+    signatures = {
+        Survey.of(settings, state()).plan.target.environments[0].signature
+        for settings in (then, read_settings(stored.as_data(tmp_path)))
+    }
+    assert len(signatures) == 1
+
+
+def test_a_later_journal_is_never_misread(fleet, tmp_path):
+    fleet("a").run()
+    (journal,) = tmp_path.rglob("journal.json")
+    journal.write_text(journal.read_text().replace('"format": 1', '"format": 2'))
+    with pytest.raises(InputError, match="later rocmfleet"):
+        fleet("a").run()
