@@ -23,6 +23,7 @@ SETTINGS = {"release": "6.2.4", "driver": "inbox", "usecases": ["hip"]}
 # OpenSSH's default key exchange costs several times what paramiko's does.
 SSH = ["-F", "/dev/null", "-o", "KexAlgorithms=curve25519-sha256", "-o", "BatchMode=yes"]
 FILES = {
+    "sources": "/etc/apt/sources.list.d/rocmfleet.list",
     "pins": "/etc/apt/preferences.d/rocmfleet",
     "profile": "/etc/profile.d/rocmfleet.sh",
     "environment": "/etc/environment",
@@ -68,11 +69,12 @@ class Fleet:
 
     def start(self) -> None:
         lab = self.lab.start({f"gpu{number}": host(**SETTINGS) for number in range(REAL_HOSTS)})
-        # Ubuntu's servers come with both, and Ansible would otherwise be charged for them.
+        # Ubuntu's servers come with these, and Ansible would otherwise be charged for them.
         with ThreadPoolExecutor(4) as pool:
             list(
                 pool.map(
-                    lambda name: lab.sh(name, "apt-get -qy install python3-apt gpg"), lab.hosts
+                    lambda name: lab.sh(name, "apt-get -qy install python3-apt gpg gpg-agent"),
+                    lab.hosts,
                 )
             )
         shown = lab.run("rocmfleet", "inventory", lab.inventory, "--json").stdout

@@ -1,7 +1,7 @@
 # The state that bench.py asks of rocmfleet, file for file, with Ansible's own modules.
 - hosts: all
   become: true
-  gather_subset: [distribution, "!all", "!min"]
+  gather_facts: false
   vars:
     release: 6.2.4
     keyring: /etc/apt/keyrings/rocmfleet-radeon.gpg
@@ -14,7 +14,7 @@
         id: "{{ rocm_signing_keys[0] }}"
         keyring: "{{ keyring }}"
     - name: Add the sources
-      ansible.builtin.template: {src: sources.j2, dest: /etc/apt/sources.list.d/rocmfleet.list, mode: "644"}
+      ansible.builtin.copy: {src: "{{ rendered }}/sources", dest: /etc/apt/sources.list.d/rocmfleet.list, mode: "644"}
       register: sources
     - name: Pin the release
       ansible.builtin.copy: {src: "{{ rendered }}/pins", dest: /etc/apt/preferences.d/rocmfleet, mode: "644"}

@@ -129,6 +129,7 @@ def test_a_deliberate_blacklist_outlasts_a_driver_change(lab):
     assert lab.sh("box", f"cat {blacklist}") == "blacklist amdgpu # we load it late"
 
 
+@pytest.mark.long
 def test_an_apt_upgrade_that_stopped_halfway_between_releases(start_lab):
     lab = start_lab(box=host(release="6.2.4", driver="inbox", usecases=["hip"]))
 
@@ -149,6 +150,7 @@ def test_an_apt_upgrade_that_stopped_halfway_between_releases(start_lab):
     assert lab.sh("box", "ls /opt | grep rocm-; dpkg --audit") == "rocm-6.2.4"
 
 
+@pytest.mark.long
 def test_amdrocm_parts_with_no_links_and_a_key_that_apt_3_refuses(start_lab):
     lab = start_lab(box=host("26.04", [RX6900], **QUICK | {"release": "10.2", "driver": "dkms"}))
     lab.sh(

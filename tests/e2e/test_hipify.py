@@ -1,6 +1,9 @@
 """A CUDA extension built by Debian's real hipify-perl and hipcc, against a wheel of the user's."""
 
+import pytest
 from labs import host
+
+pytestmark = pytest.mark.long
 
 WHEEL = (
     "download.pytorch.org/whl/rocm6.2.4/torch/torch-2.7.1+rocm6.2.4-cp313-cp313-linux_x86_64.whl"

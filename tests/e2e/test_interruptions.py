@@ -1,6 +1,9 @@
 """A cut connection, a frozen host and a killed controller, at each stage of an install."""
 
+import pytest
 from labs import host, podman, wait_until
+
+pytestmark = pytest.mark.long
 
 WAIT = "touch /stalled; while [ -e /stall ]; do sleep 0.2; done"
 STAGES = {

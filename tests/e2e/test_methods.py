@@ -1,6 +1,9 @@
 """amdgpu-install and apt, each on a host that the other or a person set up."""
 
+import pytest
 from labs import MI25, host
+
+pytestmark = pytest.mark.long
 
 INSTALLER = "https://repo.radeon.com/amdgpu-install/{}/ubuntu/{}/amdgpu-install_{}-1_all.deb"
 

@@ -1,6 +1,9 @@
 """Changing the release of an installed host, and taking ROCm off it."""
 
+import pytest
 from labs import RX6700, host
+
+pytestmark = pytest.mark.long
 
 # What stays after an uninstall, as docs/deploy.md says.
 SUPPORT = "gnupg linux-headers-5.15.0-91-generic"

@@ -1,6 +1,9 @@
 """A host that has a private CA to trust, and no way out but a proxy with a password."""
 
+import pytest
 from labs import QUICK, host
+
+pytestmark = pytest.mark.long
 
 # In the sandbox, only this proxy then knows where the stand-in servers are.
 PROXY = """

@@ -31,7 +31,9 @@ def repository(tmp_path):
     return copy
 
 
-@pytest.mark.parametrize(("source", "name"), [("wheel", "polaris"), ("git", "vega")])
+@pytest.mark.parametrize(
+    ("source", "name"), [("wheel", "polaris"), pytest.param("git", "vega", marks=pytest.mark.long)]
+)
 def test_init_up_deploy_verify_down(tmp_path, repository, source, name):
     requirement = f"git+file://{repository}"
     if source == "wheel":

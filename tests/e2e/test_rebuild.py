@@ -117,6 +117,7 @@ def test_turning_it_off_or_uninstalling_gives_amds_library_back(lab):
         assert lab.sh(name, "ls /opt; dpkg-divert --list '/opt/*'") == ""
 
 
+@pytest.mark.long
 def test_the_library_outranks_the_table_side_by_side_and_rocblas_on_request(start_lab):
     settings = {"release": "5.7.1", "extra_releases": ["6.3.4"], "driver": "inbox"}
     lab = start_lab(box=host(gpus=[RX570, MI25], **settings))
@@ -141,6 +142,7 @@ def test_the_library_outranks_the_table_side_by_side_and_rocblas_on_request(star
     assert lab.sh("box", "dpkg --verify; dpkg-divert --list '/opt/*'").count("/opt") == 0
 
 
+@pytest.mark.long
 def test_the_monorepo_and_its_new_option(start_lab):
     lab = start_lab(
         box=host(release="7.2", driver="inbox", usecases=["mllib"], rebuild=["rocrand"])

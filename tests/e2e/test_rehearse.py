@@ -31,6 +31,7 @@ def test_one_twin_stands_for_hosts_alike_and_clean_needs_none_of_them(site):
     assert site.leftovers() == []
 
 
+@pytest.mark.long
 def test_a_list_shorter_than_the_installers_fails_and_keep_keeps_the_twin(site):
     site.lay_out({"a": host(catalog="../site.yaml", **QUICK)})
     shorter = {"lrt": {"packages": [{"route": "classic", "names": ["hsa-rocr{release}"]}]}}
@@ -43,6 +44,7 @@ def test_a_list_shorter_than_the_installers_fails_and_keep_keeps_the_twin(site):
         site.run("rocmfleet", "sandbox", "down", kind["kept"])
 
 
+@pytest.mark.long
 def test_a_deploy_that_never_settles_fails(site):
     site.lay_out({"a": host(**QUICK)})
     (site.folder / "restless.py").write_text(
@@ -71,6 +73,7 @@ def test_an_interrupt_leaves_nothing_and_the_next_run_clears_up_after_a_kill(sit
     assert site.leftovers() == []
 
 
+@pytest.mark.long
 def test_real_repositories_start_from_the_signed_image_and_fake_nothing(site):
     """Debian stands in for Ubuntu's root archive, and `distro` keeps the twin off AMD's servers."""
     stated = {"rocm_os": "24.04", "rocm_gpus": ["gfx90a"], "rocm_usecases": ["lrt"]}

@@ -3,6 +3,8 @@
 import pytest
 from labs import INVENTORY, host
 
+pytestmark = pytest.mark.long
+
 NEWER_KERNEL = "5.15.0-117-generic"
 HOLD_GPU = "systemd-run --unit job sh -c 'exec sleep 600 3<>/dev/kfd'"
 

@@ -3,6 +3,8 @@
 import pytest
 from labs import RX570, host, outcomes
 
+pytestmark = pytest.mark.long
+
 FROM_4_2 = host("20.04", [RX570], release="4.2", frameworks=["tensorflow"])
 SIDES = {"driver": "inbox", "usecases": ["lrt"]}
 PATHS = [
