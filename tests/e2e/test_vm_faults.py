@@ -62,7 +62,7 @@ def test_an_interrupted_rehearsal_leaves_no_vm(site):
     process, _ = site.in_background("rocmfleet", "rehearse", site.inventory, "--clean")
     try:
         wait_until(lambda: list(site.folder.glob("state/*/*/hosts/box/host.json")), 900)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.SIGTERM)
         assert process.wait(120) == 130
     finally:
         process.kill()
