@@ -1,5 +1,6 @@
 """Ten Slurm hosts through an upgrade and a rollback. The file sorts early as it takes long."""
 
+import pytest
 from labs import QUICK, host, outcomes, wait_until
 from slurm import Cluster
 
@@ -10,6 +11,7 @@ SABOTAGE = """echo 'DPkg::Post-Invoke {"sed -i s/6.4.1/0.0.0/ /opt/rocm-6.4.1/.i
     >/etc/apt/apt.conf.d/sabotage"""
 
 
+@pytest.mark.long
 def test_upgrade_then_rollback_with_the_repository_off(start_lab):
     lab = start_lab(control=host(**QUICK), **{name: host(drain="slurm", **QUICK) for name in NODES})
     slurm, nodes = Cluster(lab, "control", NODES).start(), ("--limit", "gpu*")

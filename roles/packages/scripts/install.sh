@@ -89,6 +89,14 @@ show_build_errors() {
         tail -n 15 /dev/null /var/lib/dkms/amdgpu/*/build/make.log
 }
 
+# Only the log's end is shown, and there dpkg lists the consequences.
+show_first_error() {
+    local first
+    first=$(grep -a -m 1 -B 2 -A 1 '^dpkg: error processing' "/proc/$$/fd/1") || return 0
+    echo "rocmfleet: it began with $(grep -m 1 '^dpkg: error processing' <<<"$first")"
+    echo "$first"
+}
+
 forget_purged() {
     local name
     dpkg-query -W -f '${Package}\n' >"$work/present"
@@ -111,7 +119,7 @@ if [ -n "$SWAPS_DRIVER" ]; then
     reboot_is_due "the driver changes"
 fi
 remove_old
-at_exit+=(show_build_errors)
+at_exit+=(show_build_errors show_first_error)
 install_new
 if [ -n "$DRIVER_PACKAGE" ]; then
     forget driver-package

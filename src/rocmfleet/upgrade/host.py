@@ -25,7 +25,7 @@ from rocmfleet.upgrade.journal import Journal, Outcome, Progress
 from rocmfleet.upgrade.planning import as_it_was, with_data
 
 RETURN_DEADLINE, SILENCE_DEADLINE = 1200, 300
-VERDICTS = ("rocmfleet: ", "refused: ", "dpkg: error processing")
+VERDICTS = ("rocmfleet: ", "refused: ")
 # Step -> the next one if it passes, and if it fails. A name in capitals is an outcome.
 UPGRADE = {
     "download": ("drain", "UNTOUCHED"),
