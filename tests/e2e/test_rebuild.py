@@ -72,13 +72,13 @@ def test_the_rebuild_survives_apt_and_keeps_dependencies_whole(lab):
 
 
 def test_a_damaged_library_comes_from_the_cache_and_a_damaged_cache_is_rebuilt(lab):
-    before = builds(lab)
-    lab.sh("a", f"echo damaged >{ROCRAND}")
+    before, damage = builds(lab), f"echo damaged | tee {ROCRAND} /var/lib/rocmfleet/rebuilt/*.gz"
+    lab.sh("a", damage)
     lab.converge("--limit", "a")
     assert builds(lab) == before
     (archive,) = lab.folder.glob("state/**/rebuilds/*.tar.gz")
     archive.write_bytes(b"damaged")
-    lab.sh("a", f"echo damaged >{ROCRAND}")
+    lab.sh("a", damage)
     lab.converge("--limit", "a")
     assert builds(lab) == before + 1
 

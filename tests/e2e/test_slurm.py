@@ -1,4 +1,4 @@
-"""Ten Slurm hosts through an upgrade and a rollback. The file sorts early as it takes long."""
+"""Ten Slurm hosts through an upgrade and a rollback."""
 
 import pytest
 from labs import QUICK, host, outcomes, wait_until
