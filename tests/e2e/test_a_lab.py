@@ -28,7 +28,9 @@ def test_dry_changes_nothing_and_shows_what_then_ran(lab):
     table = lab.dry.partition("Detected changes:")[2].splitlines()
     planned = {line.strip().partition("   ")[0] for line in table if " | " in line}
     run = lab.log.partition("Beginning operation run")[2].partition("--> Hosts")[0].splitlines()
-    assert planned == {line.partition("]")[2].strip() for line in run if " | " in line}
+    said = {line.partition("]")[2].strip() for line in run if " | " in line}
+    # A step's progress lines begin with dots, and may hold a bar too.
+    assert planned == {line for line in said if not line.startswith("...")}
     assert "Repository | Pin ROCm 7.2.4 with driver 30.30.4" in planned
     assert "https://repo.radeon.com/rocm/apt/6.2.4 jammy main" in lab.dry
 
