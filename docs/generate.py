@@ -20,8 +20,8 @@ Settings are flat pyinfra host data. A list may also be written as `"rocm, dkms"
 def settings_page() -> str:
     defaults = Settings().model_dump(mode="json")
     rows = []
-    for name, field in Settings.model_fields.items():
-        value = defaults[name]
+    for name, value in defaults.items():
+        field = Settings.model_fields[name]
         shown = "none" if value in (None, [], {}) else f"`{json.dumps(value)}`".replace('"', "")
         rows.append(f"| `{field.alias}` | {shown} | {field.description} |\n")
     return HEAD + "".join(rows)

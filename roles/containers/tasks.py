@@ -15,7 +15,7 @@ from rocmfleet.ops import Remote, Script, Templates, call, own_file, projects, r
 from rocmfleet.plan import Plan
 from rocmfleet.requirements.wheels import Platform
 from rocmfleet.resolve.target import ContainerTarget
-from rocmfleet.resolve.workloads import container_in_place, image_findings
+from rocmfleet.resolve.workloads import image_findings
 from rocmfleet.shell import resource
 
 HOURS = 3600
@@ -41,7 +41,7 @@ def containers(plan: Plan) -> None:
         remove.add(f"Remove the container {name}", name=name, projects=paths.PROJECTS)
     for container in plan.target.containers:
         name, spec = container.name, container.spec
-        renew = plan.settings.refresh or not container_in_place(container, plan.state)
+        renew = name in plan.changes.renewed_workloads
         if renew:
             call(
                 f"Make the image {name} from {spec.image}",
@@ -112,11 +112,11 @@ def _renew(plan: Plan, container: ContainerTarget, remote: Remote) -> None:
             if finding not in plan.findings:
                 remote.host.log(f"warning: {finding}", logger.warning)
         texts = {}
-        if lines or spec.git or spec.frameworks or spec.packages or spec.wheels or spec.jupyter:
-            result = projects.translated(
-                remote, plan, lines, spec, _platform(plan, spec.image, image), f"Container {name}"
-            )
-            texts = projects.pip_files(result, plan.settings.mirror)
+        if spec.adds_to_image:
+            platform = _platform(plan, container, image)
+            result = projects.translated(remote, plan, lines, spec, platform, f"Container {name}")
+            # No mirror has these wheels: only the pulled image tells which it needs.
+            texts = projects.pip_files(result)
             texts["Dockerfile"] = templates.render(
                 "Dockerfile.j2",
                 name=name,
@@ -146,13 +146,13 @@ def _read_survey(answer: str) -> dict[str, str]:
     return {row[1]: row[2] for row in rows if len(row) == 3 and row[0] == "survey"}
 
 
-def _platform(plan: Plan, image_name: str, image: dict[str, str]) -> Platform:
+def _platform(plan: Plan, container: ContainerTarget, image: dict[str, str]) -> Platform:
     if "python" not in image:
         raise Failure(
-            f"{image_name} has no python3, so nothing can be installed in it. Take another."
+            f"{container.spec.image} has no python3, so nothing can be added to it. Take another."
         )
     release = plan.catalog.release(image.get("rocm", "")) or plan.target.release
     present = {
         key.removeprefix("has:"): value for key, value in image.items() if key.startswith("has:")
     }
-    return Platform(plan.catalog, release, tuple(plan.target.gfx), image["python"], present)
+    return Platform(plan.catalog, release, container.gfx, image["python"], present)

@@ -1,9 +1,10 @@
 """/opt/rocm, PATH, the loader's path and the GPUs' variables, for login and other shells."""
 
 import re
+from functools import partial
 
 from rocmfleet import paths
-from rocmfleet.ops import Script, Templates, own_file, role
+from rocmfleet.ops import Script, Templates, own_file, role, shared_file
 from rocmfleet.plan import Plan
 from rocmfleet.resolve.environment import without_our_block
 
@@ -25,9 +26,8 @@ def environment(plan: Plan) -> None:
     cache = plan.settings.miopen_cache if plan.target.stacks else None
     profile = templates.render("profile.sh.j2", variables=variables, folders=folders, cache=cache)
     own_file(plan, "Set up login shells", paths.PROFILE, profile if variables or cache else None)
-    own_file(
-        plan, f"Set up other sessions in {paths.ENVIRONMENT}", paths.ENVIRONMENT, _pam_file(plan)
-    )
+    name = f"Set up other sessions in {paths.ENVIRONMENT}"
+    shared_file(plan, name, paths.ENVIRONMENT, partial(_pam_file, plan))
     loader = templates.render("ld.conf.j2", prefix=prefix) if prefix else None
     changed = own_file(plan, f"Add {prefix} to the loader's path", paths.LOADER, loader)
     astray = any(plan.state.links.get(link) != goal for link, goal in links(plan).items())
@@ -58,12 +58,11 @@ def _bin_folders(plan: Plan) -> list[str]:
     return ["/opt/rocm/bin", *classic] if plan.target.prefix else []
 
 
-def _pam_file(plan: Plan) -> str | None:
+def _pam_file(plan: Plan, current: str) -> str:
     """The admin's lines with our block after them. PAM expands no variable, so it repeats PATH."""
-    current = plan.state.files.get(paths.ENVIRONMENT)
-    theirs, variables = without_our_block(current or ""), session_variables(plan)
+    theirs, variables = without_our_block(current), session_variables(plan)
     if not variables:
-        return None if current is None else theirs
+        return theirs
     if folders := _bin_folders(plan):
         set_paths = re.findall(r"""^\s*(?:export +)?PATH=["']?([^"'\s]*)""", theirs, re.MULTILINE)
         rest = (set_paths[-1] if set_paths else DEFAULT_PATH).split(":")

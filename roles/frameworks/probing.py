@@ -2,7 +2,7 @@
 
 import shlex
 
-from rocmfleet.checks import Host, output_of
+from rocmfleet.checks import Host, on_compute_cards, output_of
 from rocmfleet.plan import Plan
 from rocmfleet.shell import resource
 
@@ -26,10 +26,11 @@ def exercise(
 ) -> str:
     if not frameworks:
         return ""
-    count = sum(1 for card in plan.target.cards if card.gfx)
-    variables = [f"{key}={value}" for key, value in plan.target.variables.items()]
+    *launcher, interpreter = python
+    count = len(plan.target.present_cards)
     program = ["-c", resource(__package__, "exercise.py"), mode, str(count), *frameworks]
-    command = ["env", *variables, "timeout", "-k", "5", str(DEADLINE), *python, *program]
+    inside = [*on_compute_cards(plan), interpreter, *program]
+    command = ["timeout", "-k", "5", str(DEADLINE), *launcher, *inside]
     # From /, since the SSH user's home may be closed to the owner.
     result = host.run(f"cd / && {shlex.join(command)} </dev/null")
     last = result.stderr.strip().rpartition("\n")[2]

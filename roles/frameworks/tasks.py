@@ -13,7 +13,6 @@ from rocmfleet.plan import Plan
 from rocmfleet.requirements.translation import Translation
 from rocmfleet.resolve.target import EnvironmentTarget
 from rocmfleet.resolve.upgrades import kept
-from rocmfleet.resolve.workloads import environment_in_place
 from rocmfleet.roles.environment.tasks import session_variables
 from rocmfleet.settings.workloads import SourceBuild
 from rocmfleet.shell import Value
@@ -48,8 +47,7 @@ def frameworks(plan: Plan) -> None:
         )
     for environment in plan.target.environments:
         spec = environment.spec
-        moves = plan.settings.refresh and bool(spec.git or spec.builds)
-        renew = moves or not environment_in_place(environment, plan.state)
+        renew = environment.name in plan.changes.renewed_workloads
         if renew:
             what = [*environment.translation.pins[:1], *filter(None, [spec.git])]
             name = (

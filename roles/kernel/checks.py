@@ -1,12 +1,12 @@
 from rocmfleet.checks import Host, check, output_of
 from rocmfleet.plan import Plan
-from rocmfleet.roles.kernel.tasks import meta_packages
+from rocmfleet.resolve.kernel import meta_packages
 
 
-@check(when=lambda plan: plan.target.hold_kernel)
+@check(when=lambda plan: plan.target.hold_kernel and meta_packages(plan.state))
 def hold(host: Host, plan: Plan) -> None:
     held = output_of(host, "apt-mark showhold").split()
-    for name in meta_packages(plan):
+    for name in meta_packages(plan.state):
         assert name in held, f"{name} is not held"
 
 

@@ -1,14 +1,13 @@
 """Kernel hold, kernel arguments and sysctls, each only on request."""
 
-import re
-
 from rocmfleet import paths
 from rocmfleet.ops import Script, Templates, own_file, role
 from rocmfleet.plan import Plan
+from rocmfleet.resolve.kernel import meta_packages
 from rocmfleet.resolve.reboot import grub_outdated
 
 templates = Templates(__package__)
-hold = Script(__package__, "hold.sh")
+hold = Script(__package__, "hold.sh", deadline=1800, uses_apt=True)
 apply_sysctl = Script(__package__, "apply_sysctl.sh")
 update_grub = Script(__package__, "update_grub.sh")
 
@@ -22,7 +21,7 @@ def kernel(plan: Plan) -> None:
     """
     target, state = plan.target, plan.state
     if target.hold_kernel:
-        if free := [name for name in meta_packages(plan) if not state.packages[name].held]:
+        if free := [name for name in meta_packages(state) if not state.packages[name].held]:
             hold.add(f"Hold {', '.join(free)}", hold=free, release=())
     elif ours := state.ledger.words("hold"):
         hold.add(f"Release the hold on {', '.join(ours)}", hold=(), release=ours)
@@ -37,12 +36,3 @@ def kernel(plan: Plan) -> None:
     own_file(plan, f"Set {', '.join(target.sysctl)} at every boot", paths.SYSCTL, sysctl)
     if any(state.sysctl[key] != value for key, value in target.sysctl.items()):
         apply_sysctl.add("Apply the kernel parameters now", file=paths.SYSCTL)
-
-
-def meta_packages(plan: Plan) -> list[str]:
-    """Those through which a new kernel arrives, such as linux-image-generic-hwe-22.04."""
-    flavours = {re.sub(r"^[\d.+-]+(deb\d+-)?", "", kernel) for kernel in plan.state.kernels}
-    flavours |= {"virtual"} if "generic" in flavours else set()
-    names = "|".join(re.escape(flavour) for flavour in flavours)
-    pattern = rf"linux-(image-|headers-|modules-extra-|image-extra-)?({names})(-.+)?"
-    return sorted(name for name in plan.state.packages if re.fullmatch(pattern, name))

@@ -32,7 +32,7 @@ def gpus_on_bus(host: Host, plan: Plan) -> None:
 def expected_targets(plan: Plan) -> Counter[str]:
     """Under an override every card reports the target that it borrows."""
     override = plan.target.variables.get(OVERRIDE)
-    names = (card.gfx for card in plan.target.cards if card.gfx)
+    names = (card.gfx for card in plan.target.present_cards if card.gfx)
     return Counter(gfx_of_override(override) if override else name for name in names)
 
 

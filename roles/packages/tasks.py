@@ -41,7 +41,7 @@ def packages(plan: Plan) -> None:
         retired=_retired(plan),
         retired_trees=sorted(retired),
         opt_rocm_is_folder=bool(target.stacks) and target.release.route == "amdrocm",
-        must_be_idle=changes.removes and "gpu-busy" not in plan.settings.allow,
+        must_be_idle=changes.removes and changes.must_be_idle,
         **transaction(plan),
     )
 

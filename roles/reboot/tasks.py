@@ -35,7 +35,7 @@ def _reboot(plan: Plan, remote: Remote) -> None:
         return
     if obstacle := reboot_obstacle(plan.target, before):
         raise Failure(f"Not rebooting: {obstacle}. Run the whole deploy, or boot another kernel.")
-    if before.gpu_processes and "gpu-busy" not in plan.settings.allow:
+    if before.gpu_processes and plan.changes.must_be_idle:
         raise Failure(str(busy(before, "reboot the host")))
     start_reboot.run(remote, "Reboot", boot_id=before.boot_id)
 

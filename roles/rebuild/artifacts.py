@@ -4,14 +4,16 @@ import json
 import os
 import tarfile
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from gevent.lock import Semaphore
 
+from rocmfleet import paths
 from rocmfleet.errors import Failure
 from rocmfleet.local import cache_folder, digest_of
-from rocmfleet.ops.remote import ConnectionLost
+from rocmfleet.ops.remote import ConnectionLost, Remote
 
 FORMAT = 1
 
@@ -53,14 +55,14 @@ class Artifact:
 
 
 def obtain(
-    artifact: Artifact, host: str, prepare: Callable[[], object], build: Callable[[str], str]
+    artifact: Artifact, remote: Remote, prepare: Callable[[], object], build: Callable[[str], str]
 ) -> Artifact:
     """The first host to ask builds, and the others wait for it.
 
     A build that fails would fail on each of them, hours later. A host that cannot be prepared, or
     is lost, only passes the turn on.
     """
-    with _turns[artifact.path]:
+    with _turn(artifact, remote):
         if artifact.digest:
             return artifact
         if builder := _failed_on.get(artifact.path):
@@ -70,9 +72,19 @@ def obtain(
             artifact.store(build)
         except Failure as failure:
             if not isinstance(failure, ConnectionLost):
-                _failed_on[artifact.path] = host
+                _failed_on[artifact.path] = remote.host.name
             raise
     return artifact
+
+
+@contextmanager
+def _turn(artifact: Artifact, remote: Remote) -> Iterator[None]:
+    while not _turns[artifact.path].acquire(timeout=paths.LEASE / 4):
+        remote.keep_hold()
+    try:
+        yield
+    finally:
+        _turns[artifact.path].release()
 
 
 def _require_plain_files(path: Path) -> None:

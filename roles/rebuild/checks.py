@@ -1,6 +1,6 @@
-from rocmfleet.checks import Host, NotInstalled, check, output_of
+from rocmfleet.checks import Host, NotInstalled, check, on_compute_cards, output_of
 from rocmfleet.plan import Plan
-from rocmfleet.resolve.rebuilds import in_place, wanted
+from rocmfleet.resolve.rebuilds import is_due
 from rocmfleet.shell import resource
 
 
@@ -13,7 +13,7 @@ def library_targets(host: Host, plan: Plan) -> None:
         held = output_of(host, "python3 -c %s %s", reader, library.path).split()
         lacking = [gfx for gfx in job.targets if gfx not in held]
         assert not lacking, f"{library.path} has no code for {', '.join(lacking)}"
-        assert in_place(job, plan.state) or not wanted(job, plan.state), f"{job} is not in place"
+        assert not is_due(job, plan.state), f"{job} is not in place"
 
 
 def _computes_doubtfully(plan: Plan) -> bool:
@@ -24,15 +24,12 @@ def _computes_doubtfully(plan: Plan) -> bool:
 def _compare_with_cpu(host: Host, plan: Plan, test: str) -> None:
     program, ran = resource(__package__, "compare_with_cpu.py"), False
     for stack in plan.target.stacks:
-        command = "timeout -k 5 240 python3 -c %s %s %s %s"
-        report = output_of(host, command, program, test, stack.release.prefix, str(_count(plan)))
+        words = [*on_compute_cards(plan), "python3", "-c", program, test, stack.release.prefix]
+        words.append(str(len(plan.target.present_cards)))
+        report = output_of(host, "timeout -k 5 240" + " %s" * len(words), *words)
         ran = ran or "not installed" not in report
     if not ran:
         raise NotInstalled
-
-
-def _count(plan: Plan) -> int:
-    return sum(1 for card in plan.target.cards if card.gfx)
 
 
 @check(when=_computes_doubtfully, needs_gpu=True)

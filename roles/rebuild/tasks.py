@@ -8,10 +8,11 @@ from rocmfleet import paths
 from rocmfleet.errors import Failure
 from rocmfleet.ops import Remote, Script, call, role
 from rocmfleet.plan import Plan
-from rocmfleet.resolve.rebuilds import in_place, wanted
+from rocmfleet.resolve.rebuilds import is_due, wanted
 from rocmfleet.resolve.target import Rebuild
 from rocmfleet.roles.rebuild.artifacts import Artifact, obtain
 from rocmfleet.shell import Value, bash, resource
+from rocmfleet.versions import upstream
 
 DIGEST_OF_ORIGINAL = 'sha256sum <"$(dpkg-divert --truename "$LIBRARY")"'
 DIGEST_IF_WHOLE = 'sha256sum --check --status "$ARCHIVE.sha256" && cat "$ARCHIVE.sha256"; echo'
@@ -34,7 +35,7 @@ def rebuild(plan: Plan) -> None:
         replace.add(name, library=library, release=release, archive="")
     for job in sorted(planned, key=str):
         deadline = (job.recipe.hours + 4) * 3600
-        if wanted(job, state) and not in_place(job, state):
+        if job in plan.changes.rebuilds:
             call(f"Rebuild {job}", partial(_rebuild, plan, job), deadline)
         elif plan.changes.missing and not job.forced:
             call(f"Rebuild {job} if AMD's lacks it", partial(_rebuild, plan, job), deadline)
@@ -46,19 +47,19 @@ def _rebuild(plan: Plan, job: Rebuild, remote: Remote) -> None:
     library = state.libraries.get((job.release.prefix, job.recipe.file))
     if not library:
         raise Failure(f"{job.release.prefix} has no {job.recipe.file}. Check rocm_usecases.")
-    if in_place(job, state) or not wanted(job, state):
+    if not is_due(job, state):
         remote.host.log(f"{library.path} has code for {', '.join(job.targets)}: nothing to build.")
         return
     # Hosts share a build only if they have the very same library from AMD, and the same libc.
     original = remote.run(bash(DIGEST_OF_ORIGINAL, {"library": library.path}), 600)
-    libc = state.packages["libc6"].version.partition("-")[0]
+    libc = upstream(state.packages["libc6"].version)
     name = f"{job.library}-{job.release.version}-{job.signature}-{original.split()[-2][:16]}-{libc}"
     artifact, own_copy = Artifact(plan.settings.cache, name), f"{paths.REBUILT}/{name}.tar.gz"
     # A host that has had this very build needs neither a compiler nor this controller's cache.
     if not (digest := _digest_on_host(remote, own_copy)):
         obtain(
             artifact,
-            remote.host.name,
+            remote,
             partial(prepare.run, remote, "Install the build tools", **_tools(job)),
             partial(_build, job, remote),
         )

@@ -56,7 +56,8 @@ def repository(plan: Plan) -> None:
         url = target.installer.url
         install_installer.add(f"Install {url.rpartition('/')[2]}", url=url)
     for path in sorted(set(state.keyrings) - {key.keyring for key in target.keys}):
-        remove_file(path)
+        if path.startswith(paths.KEYRINGS):
+            remove_file(path)
     if not target.stacks:
         for path in sorted(path for path, text in source_files(state).items() if DISABLED in text):
             restore_sources.add(f"Restore the sources in {path}", file=path, mark=DISABLED)
@@ -70,11 +71,12 @@ def downloads(plan: Plan) -> None:
     # After an upgrade that stopped halfway, what is kept is whole and what is installed is not.
     if upgrades.is_whole(state):
         entries = " ".join(state.files[path] for path in amd_entries(state, ours_too=True))
+        ours = [word for word in state.files.get(paths.SOURCES, "").split() if "://" in word]
         keep.add(
             f"Keep ROCm {now} for a rollback",
             amds=[f"{package.name}={package.version}" for package in installed],
             all_amds=["amdgpu-install", *(package.name for package in amd_packages(state))],
-            addresses=[url.rstrip("/") for url in amd_addresses(entries)],
+            addresses=sorted({url.rstrip("/") for url in (*amd_addresses(entries), *ours)}),
             kept=paths.KEPT,
             upgrade_id=plan.settings.upgrade_id or "",
             deployed=paths.DEPLOYED,
@@ -125,7 +127,7 @@ def _download(plan: Plan, pins: str | None, new_installer: bool) -> None:
         kept=paths.KEPT if from_kept else "",
         addresses=[source.url for source in target.sources],
         destination="/opt" if target.prefix else "/usr",
-        any_room="disk-space" in plan.settings.allow,
+        any_room=not plan.changes.must_have_room,
         sources=sources_text([*target.sources, *extra]) or "",
         pins=pins or "",
         other_files=list(others),

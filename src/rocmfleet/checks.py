@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rocmfleet.plan import Plan
+from rocmfleet.resolve.cards import only_compute_cards
 
 # A testinfra Host, which ships no types.
 Host = Any
@@ -30,6 +31,12 @@ def check(
 ) -> Callable[[Body], Check]:
     """Mark a function of bare asserts on a testinfra host. What it returns is reported."""
     return lambda body: Check(body.__name__, body, when, needs_gpu, timed)
+
+
+def on_compute_cards(plan: Plan) -> list[str]:
+    """The words before a program that is to compute on the host's GPUs, and on no ignored one."""
+    variables = plan.target.variables | only_compute_cards(plan.target, plan.state)
+    return ["env", *(f"{name}={value}" for name, value in variables.items())]
 
 
 def output_of(host: Host, command: str, *arguments: str) -> str:

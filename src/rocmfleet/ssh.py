@@ -11,6 +11,7 @@ from pyinfra.connectors.sshuserclient import SSHClient
 
 CONNECT_DEADLINE = 10
 CHANNEL_DEADLINE = 30
+KEEPALIVE = 30
 
 # paramiko logs a traceback for each refused connection, which its callers report in a line.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
@@ -20,6 +21,8 @@ logging.getLogger("paramiko").propagate = False
 def tune(transport: paramiko.Transport) -> None:
     # The default is an hour.
     transport.channel_timeout = CHANNEL_DEADLINE  # type: ignore[attr-defined]
+    # A host may wait for hours, and firewalls forget a silent connection.
+    transport.set_keepalive(KEEPALIVE)
     # Without this every command waits 40 ms for a delayed ACK. Through a jump host it is a channel.
     if isinstance(transport.sock, socket.socket):
         transport.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -19,6 +19,11 @@ def series(version: str) -> str:
     return match[0] if match else version
 
 
+def upstream(package_version: str) -> str:
+    """6.8.5.60204 for 1:6.8.5.60204-2070768.22.04."""
+    return DebianVersion(package_version).upstream_version or ""
+
+
 def newest_kernel(kernels: list[str]) -> str:
     # GRUB sorts as dpkg does, but kernel names may hold characters that dpkg's versions may not.
     return max(kernels, key=lambda name: DebianVersion(re.sub(r"[^\w.+~]|_", ".", name)))

@@ -35,6 +35,21 @@ def test_dry_changes_nothing_and_shows_what_then_ran(lab):
     assert "https://repo.radeon.com/rocm/apt/6.2.4 jammy main" in lab.dry
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "code"),
+    [
+        ("vega", ['rocm_release="6.4.1"', "rocm_method=apt"], "library-missing"),
+        ("rdna4", ["rocm_method=amdgpu-install"], "method-unavailable"),
+        ("navi", ['rocm_environments={"e": {"frameworks": "torch", "python": "3.14"}}'], "wheel-unavailable"),
+        ("navi", ['rocm_release="6.0"', "rocm_frameworks=tensorflow==2.14.0.600"], "wheel-unavailable"),
+    ],
+)  # fmt: skip
+def test_a_change_that_cannot_work_leaves_a_working_host_as_it_was(lab, name, data, code):
+    before = lab.snapshot(name)
+    assert f"[{code}]" in lab.deploy("--limit", name, *(f"--data={own}" for own in data), status=1)
+    assert lab.snapshot(name) == before
+
+
 def test_verify_passes_and_skips_what_needs_a_gpu(lab):
     hosts = lab.verify("--junit", "report.xml")
     assert {name: (report["release"], report["driver"]) for name, report in hosts.items()} == {

@@ -14,7 +14,7 @@ echo 'deb {RADEON}/amdgpu/7.2.4/ubuntu noble proprietary' >{LISTS}/amdgpu-propri
 echo 'deb [signed-by=/a.gpg] {RADEON}/rocm/apt/6.2.4 noble main' >>/etc/apt/sources.list
 printf 'Types: deb\nURIs: {RADEON}/rocm/apt/6.2.4\nSuites: noble\nComponents: main\nSigned-By: /b.gpg\n' >{LISTS}/twice.sources
 echo 'deb https://archive.ubuntu.com/gone noble main' >{LISTS}/unrelated.list
-install -D -m 644 /sandbox/world/expired.gpg {KEY}
+install -D -m 644 /sandbox/world/expired.gpg {KEY}; cp {KEY} /etc/apt/keyrings/rocm.gpg
 mkdir -p /var/lib/dkms/amdgpu/5.18.13-1; ln -s /usr/src/amdgpu-5.18.13-1 /var/lib/dkms/amdgpu/5.18.13-1/source
 echo 'GRUB_CMDLINE_LINUX="theirs=1"' >/etc/default/grub
 """
@@ -38,10 +38,11 @@ def lab(start_shared_lab):
 
 def test_the_audit_and_dry_name_each_fault_and_change_nothing(lab):
     assert "Conflicting values" in lab.sh("box", "apt-get update", check=False)
-    before = lab.snapshot("box")
-    assert codes(lab.audit()["box"]) >= {
+    before, report = lab.snapshot("box"), lab.audit()["box"]
+    assert "/etc/apt/keyrings/rocm.gpg has expired." in [f["message"] for f in report["findings"]]
+    assert codes(report) >= {
         *("source-floating", "source-other-os", "source-foreign", "key-expired"),
-        *("dpkg-unfinished", "dkms-dead-tree", "tmpdir-set"),
+        *("dpkg-unfinished", "dkms-dead-tree", "tmpdir-set", "package-clash"),
     }
     plan = lab.run("pyinfra", INVENTORY, "deploy/rocm.py", "--dry").stderr
     for file in ("sources.list", "floating.list", "twice.sources", "amdgpu-proprietary.list"):
@@ -62,6 +63,7 @@ def test_the_deploy_adopts_it_and_leaves_the_rest_alone(lab):
         *("deb https://archive.ubuntu.com/gone noble main", 'GRUB_CMDLINE_LINUX="theirs=1"'),
         *("sudo", "orphan\t1"),
     ]
+    assert lab.sh("box", "ls /etc/apt/keyrings/rocm.gpg")
     assert codes(lab.audit(status=0)["box"]) == {"tmpdir-set"}
 
 
@@ -163,5 +165,8 @@ def test_amdrocm_parts_with_no_links_and_a_key_that_apt_3_refuses(start_lab):
         f"echo 'deb [signed-by={KEY}] {RADEON}/amdgpu/31.70/ubuntu resolute main' >{LISTS}/a.list",
     )
     assert "SHA1 is not considered secure" in lab.sh("box", "apt-get update", check=False)
-    assert "[key-sha1]" in lab.converge()
+    log = lab.converge()
+    assert ("[key-sha1]" in log, "[links-missing]" in log) == (True, True)
+    lab.sh("box", "rm /opt/rocm/bin")
+    assert "[links-missing]" in lab.converge()
     assert "gfx1030" in lab.sh("box", "apt-get update; env -i /opt/rocm/bin/rocminfo")

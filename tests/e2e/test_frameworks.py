@@ -43,6 +43,7 @@ def test_the_cuda_torch_that_pip_took_is_replaced_and_kept_aside(lab):
     assert lab.by_hand == {"torch==2.15.0", "nvidia-cublas-cu12==0"}
     assert {"torch==2.5.1+rocm6.2", "torchmetrics==0"} <= frozen(lab)
     assert "nvidia-cublas-cu12==0" not in frozen(lab)
+    assert "[cuda-build]" in lab.log
     assert "requirements.txt:3: nvidia-cublas-cu12 is dropped" in lab.log
     assert lab.sh("box", "ls /opt/rocm-envs/.app.before-rocmfleet/pyvenv.cfg")
     assert lab.sh("box", "runuser -u ops -- git -C /opt/rocm-projects/app status --short") == ""
@@ -55,6 +56,11 @@ def test_a_later_pip_install_fails_instead_of_swapping_torch(lab):
     assert "conflict" in said
     assert {"torch==2.5.1+rocm6.2", "pandas==0"} <= frozen(lab)
     assert lab.planned() == []
+
+
+def test_the_oss_own_python_stays_closed_to_pip(lab):
+    said = lab.sh("box", f"{PIP} --python /usr/bin/python3 install pandas", check=False)
+    assert "externally-managed-environment" in said
 
 
 def test_jupyter_takes_its_token_which_reaches_no_log(lab):

@@ -3,9 +3,22 @@
 import json
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
-from labs import INVENTORY, MI25, QUICK, Lab, codes, failures, host, podman, statuses, wait_until
+from labs import (
+    INVENTORY,
+    MI25,
+    QUICK,
+    Lab,
+    codes,
+    failures,
+    host,
+    outcomes,
+    podman,
+    statuses,
+    wait_until,
+)
 
 # dpkg waits, in mid-install, for as long as the test leaves the file there.
 STALL = """touch /stall
@@ -35,8 +48,8 @@ def test_refused_unreachable_and_slow_hosts_hold_up_no_other(start_lab):
     finally:
         process.kill()
     summary = log.read_text().partition("--> Hosts:")[2].partition("-->")[0]
-    outcomes = {line.split()[0]: line.split()[1] for line in summary.strip().splitlines()}
-    assert outcomes == {"[refused]": "refused", "[gone]": "unreachable"} | {
+    ends = {line.split()[0]: line.split()[1] for line in summary.strip().splitlines()}
+    assert ends == {"[refused]": "refused", "[gone]": "unreachable"} | {
         f"[{name}]": "changed:" for name in (*healthy, "slow")
     }
     assert lab.snapshot("refused") == untouched
@@ -97,6 +110,20 @@ def test_a_jump_host_in_ssh_config_serves_every_command(pair):
     ]
     behind.deploy()
     assert statuses(behind.verify()["inner.invalid"])["environment.opt_rocm"] == "passed"
+    assert outcomes(behind.rolling("upgrade")) == {"inner.invalid": "unchanged"}
+
+
+def test_a_line_added_to_etc_environment_after_the_plan_is_kept(pair):
+    pair.sh("a", "echo EARLY=1 >/etc/environment")
+    command = [pair.programs / "pyinfra", INVENTORY, "deploy/rocm.py", "--limit", "a"]
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=pair.folder, env=pair.env, **pipes) as slow:
+        next(line for line in slow.stderr if "Set up other sessions" in line)
+        pair.sh("a", "echo LATE=1 >>/etc/environment")
+        slow.communicate("\n", timeout=120)
+    assert pair.sh(
+        "a", "head -n 2 /etc/environment; grep -c ROCM_PATH /etc/environment"
+    ).split() == ["EARLY=1", "LATE=1", "1"]
 
 
 def test_an_exception_or_a_failed_operation_on_one_host_spares_the_other(pair):
@@ -152,6 +179,10 @@ def test_a_sudo_password_works_and_reaches_no_output(pair):
         + pair.run("rocmfleet", "inventory", INVENTORY, "--json").stdout
     )
     assert "not-root" not in codes(pair.audit("--limit", "b", status=0)["b"])
+    pair.set("b", release="6.3.4")
+    upgraded = pair.rolling("upgrade", "--limit", "b")
+    assert outcomes(upgraded) == {"b": "done"}
+    output += Path(upgraded["hosts"]["b"]["log"]).read_text()
     assert "ecret" not in output + pair.sh("b", "cat /var/log/rocmfleet.log")
 
 
@@ -161,3 +192,5 @@ def test_a_changed_host_key_is_refused_by_every_command(pair):
     assert "does not match" in pair.deploy("--limit", "a", status=1)
     assert "does not match" in failures(pair.verify("--limit", "a", status=1)["a"])["connection"]
     assert "does not match" in pair.audit("--limit", "a")["a"]["findings"][0]["message"]
+    refused = pair.rolling("upgrade", "--limit", "a", status=1)["hosts"]["a"]
+    assert "does not match" in refused["findings"][0]["message"]

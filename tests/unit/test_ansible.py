@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import given
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from rocmfleet.errors import InputError
 from rocmfleet.inventory.ini_form import read_ini
 from rocmfleet.inventory.model import Inventory
-from rocmfleet.inventory.reader import read_as_ansible
+from rocmfleet.inventory.reader import read_as_ansible, read_inventory
 
 INI = """
 lone.example.org:2222 who=lone  # a comment
@@ -176,3 +177,23 @@ def test_any_ini_text_is_read_or_refused_with_its_place(text):
         assert str(error).startswith("hosts:")
     else:
         assert all("all" in inventory.groups_of[host] for host in inventory.host_data)
+
+
+KEYS = st.sampled_from(["all", "hosts", "children", "vars", "gpu[1:2]", "a", "rocm_release", "sandbox", "ansible_port"])  # fmt: skip
+SHAPES = st.recursive(
+    st.sampled_from([None, True, 7, 6.2, "6.2", "a"]),
+    lambda inner: st.dictionaries(KEYS, inner, max_size=3) | st.lists(inner, max_size=2),
+    max_leaves=8,
+)
+
+
+@given(SHAPES)
+def test_any_yaml_shape_is_read_or_refused_with_its_file(shape):
+    with TemporaryDirectory() as folder:
+        (file := Path(folder, "hosts.yaml")).write_text(
+            json.dumps({"all": {"hosts": {"h": None}}, "g": shape})
+        )
+        try:
+            assert "h" in read_inventory(file).host_data
+        except InputError as error:
+            assert "hosts.yaml" in str(error)

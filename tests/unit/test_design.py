@@ -43,12 +43,12 @@ def test_imports_run_one_way(folder, forbidden):
     ] == []
 
 
-def test_a_new_release_is_one_catalogue_entry(cli):
-    Path("site.yaml").write_text(
+def test_a_new_release_is_one_catalogue_entry(cli, tmp_path):
+    (site := tmp_path / "site.yaml").write_text(
         "format: 1\nreleases:\n  10.2.99: {route: amdrocm, ubuntu: {noble: []}, key: amdrocm, "
         "apt_url: 'https://example.org/rocm/ubuntu{yymm}', apt_suite: stable, source: a test}\n"
     )
-    asked = ("explain", "--gpu", "MI300X", "--os", "24.04", "--set", "rocm_catalog=site.yaml")
+    asked = ("explain", "--gpu", "MI300X", "--os", "24.04", "--set", f"rocm_catalog={site}")
     answer = json.loads(cli(*asked, "--json").stdout)
     assert (answer["release"], answer["driver"]) == ("10.2.99", "31.70")
     assert "https://example.org/rocm/ubuntu2404 stable" in answer["apt_sources"][0]

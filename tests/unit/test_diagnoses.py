@@ -5,6 +5,10 @@ from hosts import codes, decide, probed
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rocmfleet.checks import on_compute_cards
+from rocmfleet.fleet.survey import Survey
+from rocmfleet.settings import read_settings
+
 NAVI, HALO = "0000:03:00.0 1002:73bf 030000 amdgpu", "0000:03:00.0 1002:1586 038000 amdgpu"
 TWO = f"{NAVI}\n0000:04:00.0 1002:73bf 030000 amdgpu"
 AT = "/sys/bus/pci/devices/0000:03:00.0"
@@ -13,6 +17,7 @@ DKMS = "filename: /lib/modules/k/updates/dkms/amdgpu.ko\nheaders: yes"
 RUNNING, NEWER = "module 6.8.0-41-generic", "6.8.0-44-generic"
 ATOMICS = "[ 1.0] amdgpu 0000:03:00.0: amdgpu: PCIE atomic ops is not supported"
 SMI = {"packages": "ii |rocm-smi-lib|1", "trees": "/info/rocm-smi-lib.list:/opt/rocm-6.2.4"}
+LIST = "file /etc/apt/sources.list.d/rocm.list"
 HOME = "/home files:/home /home 5000 "
 
 # Code, what it says, the sections that show the fault, and what makes it go away.
@@ -40,6 +45,10 @@ CASES = [
     ("visibility-set", "/etc/profile.d/a.sh", {"variables": "/etc/profile.d/a.sh:export HIP_VISIBLE_DEVICES=0", "packages": "ii |slurmd|1"}, {"packages": ""}),
     ("slurm-needs-smi", "restart slurmd", {"options": "AutoDetect=rsmi", **SMI}, {"options": ""}),
     ("miopen-cache-shared", "rocm_miopen_cache", {"disks": f"{HOME}nfs4", "packages": "ii |miopen-hip|1"}, {"disks": f"{HOME}xfs"}),
+    ("disk-space", "/tmp has", {"disks": "/tmp tmpfs /tmp 1000 tmpfs"}, {"disks": "/tmp tmpfs /tmp 9000000000 tmpfs"}),
+    ("key-expired", "rocm.gpg", {"keyring /etc/apt/keyrings/rocm.gpg": "pub:e:\nfpr:::AB:", LIST: "deb https://repo.radeon.com/rocm/apt/6.4.1 noble main"}, {LIST: ""}),
+    ("package-clash", "rocminfo", {"packages": "ii |rocminfo|5.7.1-3build1"}, {"trees": "/info/rocminfo.list:/opt/rocm-6.4.1"}),
+    ("links-missing", "/opt/rocm/bin", {"packages": "ii |amdrocm-base10.2|10.2.0-1"}, {"links": "/opt/rocm/bin /opt/rocm/core-10.2/bin"}),
     ("dpkg-locked", "packagekitd (pid 7)", {"locks": "7 /var/lib/dpkg/lock-frontend packagekitd"}, {"locks": "7 /run/x cron"}),
     ("host-locked", "ops@desk", {"holder": "live\nt 1 2\nops@desk"}, {"holder": "gone\nt 1 2\nops@desk"}),
 ]  # fmt: skip
@@ -62,6 +71,17 @@ def test_needs_on_one_file_system_add_up():
 
     assert refused({"/boot": 1, "/var": 2}) == set()
     assert refused({"/boot": 1, "/var": 1}) == {"disk-space"}
+
+
+def test_checks_compute_on_the_discrete_gpus_alone_in_the_kernels_order():
+    def words(*ids):
+        nodes = sorted(f"/n/{n}/properties:device_id {id}" for n, id in enumerate(ids, start=9))
+        host = probed({"pci": f"{NAVI}\n0000:09:00.0 1002:164e 030000", "kfd": "\n".join(nodes)})
+        return on_compute_cards(Survey.of(read_settings({}), host).plan)
+
+    assert words(0x164E, 0x73BF) == ["env", "ROCR_VISIBLE_DEVICES=1"]
+    assert words(0x73BF, 0x164E) == ["env", "ROCR_VISIBLE_DEVICES=0"]
+    assert words(0x73BF) == ["env"]
 
 
 SECTIONS = sorted(

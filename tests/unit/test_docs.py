@@ -62,7 +62,8 @@ def test_every_finding_check_and_stand_in_release_is_listed():
     assert all(f"`{name}`" in page("commands.md") for name, _ in discover_checks())
     served = [row.version for row in radeon.RELEASES]
     served += [version.partition("-")[0] for row in amdrocm.REPOSITORIES for version in row[2]]
-    assert re.findall(r"\d+\.\d+\.\d+", page("sandbox.md").partition("It serves")[2]) == served
+    listed = re.search(r"It serves(.*?)with their drivers", page("sandbox.md"), re.DOTALL)[1]
+    assert re.findall(r"\d+\.\d+\.\d+", listed) == served
 
 
 @pytest.mark.parametrize("example", blocks("yaml", "ini"))

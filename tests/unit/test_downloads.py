@@ -71,7 +71,15 @@ def test_catalog_check_names_each_address_that_lacks_what_its_row_says(
     rows = {"releases": {"99.0.0": release}, "keys": {"site": key}}
     rows |= {"format": 1, "wheels": {"ours": wheel | {"source": "a test"}}}
     (tmp_path / "site.yaml").write_text(yaml.dump(rows))
-    command = ("catalog", "check", "--catalog", "site.yaml", "--release", "99.0", "--json")
+    command = (
+        "catalog",
+        "check",
+        "--catalog",
+        tmp_path / "site.yaml",
+        "--release",
+        "99.0",
+        "--json",
+    )
 
     put(tmp_path, "key", signers[1].keyring.read_bytes())
     put(tmp_path, "whl/torch/index.html", b"torch-1%2Bxyz-cp312.whl")

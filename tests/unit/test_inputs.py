@@ -195,3 +195,11 @@ def test_inventory_and_explain_print_no_secret(cli):
 def test_a_sandbox_key_that_redirects_nothing_is_an_error():
     with pytest.raises(InputError, match="only in a YAML or INI inventory"):
         read_settings({"sandbox": {"os": "24.04"}})
+
+
+@pytest.mark.parametrize(
+    "row", ["cuda_packages: {tensorrt: {by: not a requirement}}", "wheels: {w: {framework: torch, rocm: '6.2', source: x, pins: [torch==2.x]}}"]
+)  # fmt: skip
+def test_a_catalogue_row_that_pip_could_not_read_is_refused(cli, tmp_path, row):
+    (file := tmp_path / "site.yaml").write_text(f"format: 1\n{row}\n")
+    assert "as for pip" in cli("catalog", "--catalog", file, status=2).stderr

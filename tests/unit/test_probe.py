@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from rocmfleet.aptsources import amd_lines
 from rocmfleet.errors import Failure
 from rocmfleet.probe import Probe, grub
+from rocmfleet.probe.grub import next_boot
 from rocmfleet.settings import Settings
 from rocmfleet.shell import with_variables
 
@@ -128,3 +129,12 @@ def test_any_text_reaches_a_script_as_text(words):
     script = with_variables('printf "%s\\0" "$ONE" "${MANY[@]}"', {"one": words[0], "many": words})
     printed = subprocess.run(["bash", "-c", script], capture_output=True, timeout=30).stdout
     assert printed.decode().split("\0")[:-1] == [words[0], *words]
+
+
+GRUB_WORDS = ["menuentry", "submenu", "function", "linux", "set default=", "--id", "/vmlinuz-6", "{", "}", "\n", "'", "0", ">", ""]  # fmt: skip
+
+
+@given(st.lists(st.sampled_from(GRUB_WORDS), max_size=25), st.text(max_size=10))
+def test_any_grub_menu_gives_one_of_its_kernels_or_none(words, entry):
+    found = next_boot(" ".join(words), f"next_entry={entry}")
+    assert found is None or found[0].startswith("6")

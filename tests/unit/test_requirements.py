@@ -173,3 +173,16 @@ def test_any_text_is_read_or_refused_with_its_place(text):
         assert str(error).startswith("r.txt:")
     else:
         assert all(line.place.startswith("r.txt:") and line.text for line in lines)
+
+
+@pytest.mark.parametrize(("release", "bounded"), [("6.3.1", True), ("6.4.1", False)])
+def test_numpy_is_bounded_only_for_the_onnxruntime_that_needs_it(
+    translate, tmp_path, release, bounded
+):
+    lines, _ = translate("onnxruntime-gpu\n", "--constraints", "c.txt", release=release)
+    assert "onnxruntime-rocm" in lines
+    assert ("numpy<2" in (tmp_path / "c.txt").read_text()) == bounded
+
+
+def test_a_library_that_lacks_the_card_is_a_warning(translate):
+    assert "[library-missing]" in translate("tensorflow\n", release="6.4.1", gpu="gfx900")[1]

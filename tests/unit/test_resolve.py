@@ -325,3 +325,32 @@ def test_a_host_that_boots_with_dracut_keeps_it():
     host = state("26.04", [RX9070], packages=[("dracut", "1")])
     assert decide(host).target.driver_name == "inbox"
     assert codes(decide(host, driver="dkms")) == {"dracut-in-use"}
+
+
+def test_auto_keeps_the_oss_own_rocm_but_not_for_a_runtime_that_mpi_brought():
+    def route(*names):
+        return decide(state("24.04", packages=[(n, "5.7.1-2") for n in names])).target.release.route
+
+    assert route("libhsa-runtime64-1", "hipcc") == "distro"
+    assert route("libhsa-runtime64-1") == "amdrocm"
+
+
+def test_a_target_that_is_only_named_is_installed_for_but_not_expected():
+    target = decide(state(), gpus="gfx942").target
+    assert (target.gfx, [card.gfx for card in target.present_cards]) == (
+        ["gfx1030", "gfx942"],
+        ["gfx1030"],
+    )
+
+
+def test_naming_an_unknown_cards_target_ends_the_warning():
+    host = state(gpus=["1002:ffff"])
+    assert "gpu-unknown" in codes(decide(host), "warn")
+    assert "gpu-unknown" not in codes(decide(host, gpus="gfx1201"), "warn")
+
+
+def test_a_kernel_hold_with_nothing_to_hold_is_a_warning():
+    def warnings(*packages):
+        return codes(decide(state(packages=packages), hold_kernel=True), "warn")
+
+    assert warnings() - warnings(("linux-generic", "1")) == {"kernel-not-held"}

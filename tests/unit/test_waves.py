@@ -8,10 +8,14 @@ from hosts import MI300X, RX6900, codes, decide, state
 
 from rocmfleet import paths
 from rocmfleet.errors import Failure, InputError
+from rocmfleet.findings import warn
 from rocmfleet.fleet.children import Children
 from rocmfleet.fleet.survey import Survey
+from rocmfleet.fleet.verify import Report
 from rocmfleet.inventory.hosts import HostEntry
+from rocmfleet.probe.health import Health
 from rocmfleet.records import Deployed
+from rocmfleet.resolve import upgrades
 from rocmfleet.settings import read_settings
 from rocmfleet.upgrade import control, drains, planning
 from rocmfleet.upgrade.host import HostRun, Run
@@ -200,3 +204,44 @@ def test_a_later_journal_is_never_misread(fleet, tmp_path):
     journal.write_text(journal.read_text().replace('"format": 1', '"format": 2'))
     with pytest.raises(InputError, match="later rocmfleet"):
         fleet("a").run()
+
+
+def test_a_host_that_is_stuck_halfway_counts_as_failed(fleet):
+    own = fleet()
+    own.die_at = ("b", "apply")
+    with pytest.raises(Killed):
+        own.run()
+    own.jobs = {"b"}
+    assert own.run() == {"a": "done", "b": None, "c": None}
+    assert "--max-failures" in own.stopped
+    assert own.run(failures=9, out=1)["c"] is None
+    with open_journal(Path("lab.yaml"), "upgrade") as journal:
+        assert journal.forget(["a", "b"]) == ["b"]
+
+
+def test_a_new_environment_is_a_reason_to_move():
+    host = installed("6.2.4")
+    found = decide(host, release="6.2.4", driver="inbox", frameworks="torch")
+    changes = replace(found.changes, missing=())
+    assert upgrades.disturbs(found.target, host, changes)
+    assert not upgrades.disturbs(found.target, host, replace(changes, renewed_workloads=()))
+
+
+@pytest.mark.parametrize(("lacked", "outcome"), [(False, "rolled-back"), (True, "done")])
+def test_an_upgrade_that_loses_gpu_rdma_is_rolled_back(fleet, monkeypatch, lacked, outcome):
+    real_verify, lost = HostRun._verify, warn("gpu-rdma-off", "", "")
+    own = fleet(a=replace(installed("6.2.4"), health=Health(lacks_gpu_rdma=lacked)))
+    monkeypatch.setattr(HostRun, "_verify", real_verify)
+    monkeypatch.setattr(
+        "rocmfleet.upgrade.host.verify", lambda hosts, **_: [Report(hosts[0], findings=(lost,))]
+    )
+    assert own.run() == {"a": outcome}
+
+
+def test_no_wait_for_jobs_still_leaves_a_sites_commands_their_time(tmp_path):
+    commands = {"run_on": "controller", "drain": "sleep 0.1", "resume": "sleep 0.1; touch back"}
+    entry = HostEntry("a", (), {}, read_settings({"rocm_drain": commands}))
+    scheduler = drains.drain_for(entry, 0)
+    scheduler.drain("test")
+    scheduler.resume()
+    assert (tmp_path / "back").exists()

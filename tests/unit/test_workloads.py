@@ -3,7 +3,11 @@
 import pytest
 from hosts import MI25, MI300X, RX570, RX6700, RX6900, codes, decide, state
 
+from rocmfleet.catalog import load_catalog
 from rocmfleet.errors import InputError
+from rocmfleet.requirements.translate import translate
+from rocmfleet.requirements.wheels import Platform
+from rocmfleet.settings import read_settings
 
 OWN = {"url": "https://example.org/torch-1.11.0a0-cp38-cp38-linux_x86_64.whl", "sha256": "a" * 64}
 
@@ -98,6 +102,11 @@ def test_a_busy_gpu_keeps_its_environment():
         ({"environments": {"e": {"framework": "torch"}}}, "Did you mean frameworks"),
         ({"environments": {"../e": {}}}, "lower-case name"),
         ({"environments": {"e": {"git": "https://u:p@example.org/x"}}}, "no password"),
+        ({"proxy": "u:p@proxy:3128"}, "an address such as"),
+        (
+            {"environments": {"e": {"builds": {"b": {"git": "/b", "variables": {"A": True}}}}}},
+            "in quotes",
+        ),
         ({"environments": {"e": {"wheels": [{"url": OWN["url"]}]}}}, "sha256"),
         ({"containers": {"c": {"image": "--privileged"}}}, "an image such as"),
         ({"frameworks": "torch", "containers": {"torch": {"image": "x"}}}, "the name torch"),
@@ -107,3 +116,59 @@ def test_bad_entries(settings, says):
     with pytest.raises(InputError, match=says) as caught:
         decide(state(), **settings)
     assert "u:p@" not in str(caught.value)
+
+
+def test_a_line_that_no_image_can_take_is_refused_before_any_change():
+    def refused(*packages):
+        return codes(decide(state(), containers={"c": {"image": "x", "packages": packages}}))
+
+    assert refused("tensorrt") == {"requirement-cuda"}
+    assert not refused("bitsandbytes", "torch==1.0", 'tensorrt; python_version < "3.9"')
+
+
+def test_a_password_that_would_stay_in_an_image_is_a_warning():
+    spec = {"image": "x", "packages": ["own @ https://u:secret@example.org/own.zip"]}
+    workload = read_settings({"rocm_containers": {"c": spec}}).containers["c"]
+    platform = Platform(load_catalog(), load_catalog().release("6.2.4"), (), "3.10")
+    (found,) = translate((), workload, platform, "Container c").findings
+    assert ("stays in the image" in found.message, "secret" in found.message) == (True, False)
+
+
+def test_venvs_and_containers_get_the_target_that_an_override_borrows():
+    images = {"c": {"image": "x"}}
+    target = decide(
+        state(gpus=[RX6700]), release="6.2", frameworks="torch", containers=images
+    ).target
+    assert target.containers[0].gfx == target.environments[0].platform.gfx == ("gfx1030",)
+
+
+def test_a_projects_torchvision_is_never_lost_beside_a_torch_of_ones_own():
+    def found(*wheels):
+        spec = {"packages": ["torchvision"], "wheels": [OWN, *wheels]}
+        return codes(decide(state("20.04", [RX570]), release="4.2", environments={"e": spec}))
+
+    assert found() == {"requirement-cuda"}
+    assert not found(OWN | {"url": OWN["url"].replace("torch", "torchvision")})
+
+
+@pytest.mark.parametrize(
+    ("tags", "fits"),
+    [("py3-none-any", True), ("cp37-abi3-manylinux2014_x86_64", True), ("cp38-cp38-win_amd64", False),
+     ("cp38-cp38-linux_aarch64", False), ("cp39-cp39-linux_x86_64", False)],
+)  # fmt: skip
+def test_a_wheel_of_ones_own_must_suit_the_host(tags, fits):
+    spec = {"wheels": [OWN | {"url": f"https://example.org/own-1-{tags}.whl"}]}
+    assert (not codes(decide(state("20.04"), environments={"e": spec}))) == fits
+
+
+def test_a_refresh_leaves_a_venv_with_nothing_to_resolve_to_its_jobs():
+    asked = {"release": "6.2.4", "frameworks": "torch", "driver": "inbox"}
+    (own,) = decide(state(), **asked).target.environments
+    host = state(ledger=f"environment torch {own.signature}", distributions={"torch": {}})
+    changes = decide(host, refresh=True, **asked).changes
+    assert (changes.renewed_workloads, changes.replaced_workloads) == ((), ())
+
+
+def test_official_torch_is_refused_for_vega_even_over_a_rebuilt_rocblas():
+    found = decide(state(gpus=[MI25]), release="6.4.1", rebuild="rocblas", frameworks="torch")
+    assert codes(found) == {"wheel-unavailable"}

@@ -5,7 +5,7 @@ refuse_if_busy() {
     local holder
     [ -n "$MUST_BE_IDLE" ] || return 0
     holder=$(find /proc/[0-9]*/fd -maxdepth 1 -lname /dev/kfd -printf '%h\n' -quit 2>/dev/null || true)
-    [ -z "$holder" ] || fail "Process $(basename "${holder%/fd}") has just opened the GPU. Run again when it ends."
+    [ -z "$holder" ] || fail "Process $(basename "${holder%/fd}") has just opened the GPU. Run again when it ends. [gpu-busy]"
 }
 
 require_inbox_module() {

@@ -29,7 +29,7 @@ def mark_outliers(audits: list[HostAudit]) -> None:
     alike = defaultdict(list)
     for audit in (audit for audit in audits if audit.facts):
         models = tuple(sorted({gpu["pci_id"] for gpu in audit.facts["gpus"]}))
-        alike[models, audit.facts["wanted"]].append((audit, dict(_traits(audit.facts))))
+        alike[models, str(audit.facts["wanted"])].append((audit, dict(_traits(audit.facts))))
     for group in (group for group in alike.values() if len(group) >= SMALLEST_GROUP):
         for trait in dict.fromkeys(name for _, traits in group for name in traits):
             known = [(audit, traits[trait]) for audit, traits in group if trait in traits]

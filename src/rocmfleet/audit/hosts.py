@@ -1,19 +1,19 @@
 """What there is to say about one host."""
 
-from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from rocmfleet.catalog import load_catalog
 from rocmfleet.errors import Failure
 from rocmfleet.findings import Finding, refuse, warn
-from rocmfleet.fleet.connection import open_host
+from rocmfleet.fleet.connection import connected
 from rocmfleet.fleet.drift import drift
 from rocmfleet.fleet.survey import Survey, survey
 from rocmfleet.inventory.hosts import HostEntry
 from rocmfleet.probe import HostState
 from rocmfleet.probe.state import Module
 from rocmfleet.resolve.installed import installed_releases, what_is_installed
+from rocmfleet.resolve.target import Target
 from rocmfleet.resolve.upkeep import amd_entries
 from rocmfleet.shell import plain
 
@@ -50,8 +50,7 @@ class HostAudit:
 
 def audit_host(entry: HostEntry) -> HostAudit:
     try:
-        host = open_host(entry)
-        with closing(host.backend):
+        with connected(entry) as host:
             return audit_of(entry.name, survey(host, entry.settings, or_unprivileged=True))
     except Failure as failure:
         fix = "Check that `ssh HOST` works with the inventory's settings."
@@ -66,7 +65,7 @@ def audit_of(name: str, found: Survey) -> HostAudit:
     return HostAudit(
         name,
         plain(_facts(found)),
-        plain(drift(plan)) if plan and not found.lasting_refusals else [],
+        plain(drift(plan)) if plan and not found.resolution.lasting_refusals else [],
         [replace(each, message=plain(each.message), fix=plain(each.fix)) for each in findings],
     )
 
@@ -90,7 +89,7 @@ def _facts(found: Survey) -> dict[str, Any]:
         },
         "release": installed.release,
         "releases": sorted(installed_releases(state)),
-        "wanted": str(target) if target else None,
+        "wanted": _wanted(target) if target else None,
         "sources": _sources(state),
         "environments": {
             name: {
@@ -102,6 +101,11 @@ def _facts(found: Survey) -> dict[str, Any]:
         },
         "containers": {row[0]: row[-1] for row in state.ledger.rows("image")},
     }
+
+
+def _wanted(target: Target) -> dict[str, Any]:
+    extras = [stack.release.version for stack in target.stacks[1:]]
+    return {"release": target.release_name, "extra_releases": extras, "driver": target.driver_name}
 
 
 def _module(module: Module | None) -> str | None:

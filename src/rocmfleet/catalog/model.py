@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from re import Pattern
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from packaging.requirements import InvalidRequirement, Requirement
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from rocmfleet.versions import numbers, series
 
@@ -26,6 +27,18 @@ Gfx = Annotated[str, _text(r"gfx[0-9a-f]{3,4}")]
 PciId = Annotated[str, _text(r"1002:[0-9a-f]{4}")]
 Fingerprint = Annotated[str, _text(r"[0-9A-F]{40}")]
 Source = Annotated[str, StringConstraints(min_length=1)]
+
+
+def _for_pip(text: str) -> str:
+    try:
+        Requirement(text.replace("{gfx}", "gfx"))
+    except InvalidRequirement:
+        raise ValueError("this is no requirement; write it as for pip") from None
+    return text
+
+
+PipRequirement = Annotated[str, AfterValidator(_for_pip)]
+Pin = Annotated[str, _text(r"[\w-]+(\[[\w{}-]+\])?==\d[\w.+]*"), AfterValidator(_for_pip)]
 
 
 def for_system(pattern: str, codename: str, version: str) -> str:
@@ -221,16 +234,14 @@ class Framework(Row):
 class Wheel(Row):
     framework: Word
     rocm: Number
-    pins: Annotated[
-        tuple[Annotated[str, _text(r"[\w-]+(\[[\w{}-]+\])?==\d[\w.+]*")], ...], Field(min_length=1)
-    ]
+    pins: Annotated[tuple[Pin, ...], Field(min_length=1)]
     python: tuple[Number, ...] = ()
     python_complete: bool = True
     index: Url | None = None
     links: Url | None = None
     # It carries ROCm's libraries, so it runs under any patch of its series.
     bundled: bool = False
-    bounds: tuple[Annotated[str, _text(r"[\w-]+[<>=!][\w.,<>=!]+")], ...] = ()
+    bounds: tuple[PipRequirement, ...] = ()
     source: Source
 
     @property
@@ -256,13 +267,23 @@ class CudaPackage(Span):
     pattern: Pattern[str]
     not_for: tuple[Gfx, ...] = ()
     action: Literal["drop", "leave-out", "warn", "replace", "refuse"]
-    by: str | None = None
+    by: PipRequirement | None = None
+    bounds: tuple[PipRequirement, ...] = ()
     links: Url | None = None
     why: str
     source: Source
 
 
+class RouteNeeds(Row):
+    # From the OS, beside what AMD's packages depend on.
+    support: tuple[Word, ...] = ()
+    # Patterns for the names that the OS's packages share with AMD's.
+    clashing: tuple[Annotated[str, _text(r"[a-z0-9][a-z0-9.+*-]*")], ...] = ()
+    source: Source
+
+
 class Tables(Row):
+    routes: dict[Route, RouteNeeds]
     keys: dict[Word, Key]
     releases: dict[FullNumber, Release]
     driver_windows: dict[Number, DriverWindow]

@@ -20,8 +20,8 @@ from rocmfleet.cli.common import (
 from rocmfleet.errors import InputError
 from rocmfleet.findings import NO_FIX
 from rocmfleet.fleet.drift import role_functions
-from rocmfleet.fleet.survey import in_parallel
 from rocmfleet.inventory.hosts import load_hosts
+from rocmfleet.parallel import in_parallel
 
 KINDS_SHOWN, VARIANTS_SHOWN = 20, 3
 COLOURS = {"refuse": "red", "drift": "magenta", "warn": "yellow", "note": "blue"}

@@ -1,5 +1,4 @@
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
 import click
@@ -8,6 +7,7 @@ from rocmfleet.catalog import Catalog, load_catalog
 from rocmfleet.catalog.addresses import addresses, fault_of
 from rocmfleet.cli.common import catalog_option, json_option, print_json, print_table
 from rocmfleet.errors import InputError
+from rocmfleet.parallel import in_parallel
 from rocmfleet.shell import printable
 from rocmfleet.versions import series
 
@@ -42,9 +42,8 @@ def check(wanted: tuple[str, ...], site_file: str | None, as_json: bool) -> None
         raise InputError(f"--release {name}: give one that `rocmfleet catalog` lists.")
     releases = [row for name in wanted if (row := known.release(name))] or known.newest_first
     found = addresses(known, releases)
-    with ThreadPoolExecutor(8) as pool:
-        answers = zip(found, pool.map(fault_of, found), strict=True)
-        faults = [{"url": address.url, "fault": fault} for address, fault in answers if fault]
+    answers = zip(found, in_parallel(fault_of, found, 8), strict=True)
+    faults = [{"url": address.url, "fault": fault} for address, fault in answers if fault]
     if as_json:
         print_json({"ok": not faults, "checked": len(found), "faults": faults})
     else:

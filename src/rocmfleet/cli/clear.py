@@ -7,8 +7,8 @@ import click
 
 from rocmfleet.cli.common import inventory_argument, limit_option
 from rocmfleet.errors import Failure
-from rocmfleet.fleet.survey import in_parallel
 from rocmfleet.inventory.hosts import HostEntry, load_hosts
+from rocmfleet.parallel import in_parallel
 from rocmfleet.upgrade import control
 from rocmfleet.upgrade.journal import open_journal
 
@@ -28,8 +28,9 @@ def clear(path: Path, limits: tuple[str, ...], lock: bool, failure: bool, kept: 
     hosts = load_hosts(path, limits)
     with open_journal(path, "upgrade") as journal:
         cleared = in_parallel(partial(_clear, actions), hosts)
-        if lock:
-            journal.forget([entry.name for entry in hosts])
+        unlocked = [entry.name for entry, done in zip(hosts, cleared, strict=True) if lock and done]
+        if unlocked and (drained := journal.forget(unlocked)):
+            click.echo(f"Left drained, for you to resume: {', '.join(drained)}")
     sys.exit(0 if all(cleared) else 1)
 
 

@@ -77,7 +77,7 @@ def _answer(resolution: Resolution, state: HostState, mirror: str | None) -> dic
         "installer_url": driver.installer_url if driver else installer.url if installer else None,
         "apt_sources": [source.line for source in target.sources] if target else [],
         "packages": list(target.packages) if target else [],
-        "environment": target.variables if target else {},
+        "variables": target.variables if target else {},
         "rebuilds": sorted({job.library for job in rebuilds if wanted(job, state)}),
         "wheels": list(dict.fromkeys(pin for own in translations for pin in own.pins)),
         "indexes": list(dict.fromkeys(url for own in translations for url in own.indexes)),

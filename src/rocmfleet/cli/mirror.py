@@ -8,11 +8,11 @@ import click
 from rocmfleet.cli.common import inventory_argument, limit_option
 from rocmfleet.errors import Failure, masked
 from rocmfleet.fleet.looks import look_or_imagine
-from rocmfleet.fleet.survey import in_parallel
 from rocmfleet.inventory.hosts import load_hosts
 from rocmfleet.mirror.hosts import Filler, Origin
 from rocmfleet.mirror.packages import Tree
 from rocmfleet.mirror.wheels import write_page
+from rocmfleet.parallel import in_parallel
 from rocmfleet.programs import require_tools
 from rocmfleet.sandbox.outside import stand_in_origin
 from rocmfleet.shell import printable

@@ -20,8 +20,8 @@ from rocmfleet.cli.common import (
 from rocmfleet.fleet.children import Children
 from rocmfleet.fleet.deploys import stock_deploy
 from rocmfleet.fleet.results import Result, as_junit, having
-from rocmfleet.fleet.survey import in_parallel
 from rocmfleet.inventory.hosts import load_hosts
+from rocmfleet.parallel import in_parallel
 from rocmfleet.rehearse.kinds import sort_hosts
 from rocmfleet.rehearse.run import Rehearsal
 from rocmfleet.rehearse.stages import stage
@@ -121,7 +121,7 @@ def _as_json(own: Rehearsal, keep: bool) -> dict[str, Any]:
         "os": twin.system,
         "gfx": twin.target.gfx,
         "from": twin.kind.today.release,
-        "to": twin.target.release.version,
+        "to": twin.target.release_name,
         "engine": twin.engine,
         "image": own.image,
         "repositories": twin.repositories,

@@ -1,22 +1,15 @@
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from rocmfleet.catalog import load_catalog
-from rocmfleet.catalog.model import Release
 from rocmfleet.cli.common import catalog_option, print_finding, python_option
 from rocmfleet.errors import InputError
-from rocmfleet.probe import HostState
 from rocmfleet.requirements.reader import read_local
-from rocmfleet.requirements.translate import translate
 from rocmfleet.requirements.translation import Translation
-from rocmfleet.requirements.wheels import Platform
-from rocmfleet.resolve.cards import all_cards, compute_cards
-from rocmfleet.resolve.request import Request
-from rocmfleet.resolve.suitability import gpu_findings
-from rocmfleet.settings import Settings, read_settings
+from rocmfleet.resolve.project import resolve_project
+from rocmfleet.settings import read_settings
 
 
 @click.command()
@@ -50,13 +43,10 @@ def requirements(
     environment = {"project": {"frameworks": frameworks, "omit": omit}}
     given = {"release": release, "gpus": gpus, "catalog": site_file, "environments": environment}
     settings = read_settings({f"rocm_{key}": value for key, value in given.items()}, _option_of)
-    request, chosen = _request(settings)
-    platform = Platform(
-        request.catalog, chosen, request.wheel_targets(chosen), python_option(python)
-    )
-    result = translate(read_local(file), settings.environments["project"], platform, "--framework")
-    for finding in (f for f in gpu_findings(request, chosen) if f.severity == "refuse"):
-        result.findings.insert(0, replace(finding, fix="`rocmfleet explain` names one that can."))
+    catalog = load_catalog(settings.catalog)
+    if not (chosen := catalog.release(settings.release)):
+        raise InputError(f"--release {settings.release}: give one that `rocmfleet catalog` lists.")
+    result = resolve_project(read_local(file), settings, catalog, chosen, python_option(python))
     for finding in result.findings:
         print_finding(finding, err=True)
     if result.refusals:
@@ -66,14 +56,6 @@ def requirements(
 
 def _option_of(key: str) -> str:
     return {"rocm_gpus": "--gpu", "rocm_release": "--release"}.get(key, "--framework or --omit")
-
-
-def _request(settings: Settings) -> tuple[Request, Release]:
-    catalog, nowhere = load_catalog(settings.catalog), HostState("ubuntu", "", "")
-    if not (release := catalog.release(settings.release)):
-        raise InputError(f"--release {settings.release}: give one that `rocmfleet catalog` lists.")
-    cards = compute_cards(all_cards(settings, nowhere, catalog))
-    return Request(settings, nowhere, catalog, cards), release
 
 
 def _print(result: Translation, constraints: Path | None) -> None:

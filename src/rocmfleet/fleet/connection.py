@@ -1,7 +1,8 @@
 """A testinfra host over a fabric connection."""
 
 import shlex
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import fabric
@@ -76,8 +77,9 @@ class FabricBackend(BaseBackend):  # type: ignore[misc]
         self._connection.client.close()
 
 
-def open_host(entry: HostEntry) -> Any:
-    backend = FabricBackend(entry)
-    host = testinfra.host.Host(backend)
-    backend.set_host(host)
-    return host
+@contextmanager
+def connected(entry: HostEntry) -> Iterator[Any]:
+    with closing(FabricBackend(entry)) as backend:
+        host = testinfra.host.Host(backend)
+        backend.set_host(host)
+        yield host

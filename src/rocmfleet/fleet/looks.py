@@ -1,10 +1,8 @@
 """A survey of a host, or of the host that its inventory describes."""
 
-from contextlib import closing
-
 from rocmfleet.catalog import load_catalog
 from rocmfleet.errors import Failure
-from rocmfleet.fleet.connection import open_host
+from rocmfleet.fleet.connection import connected
 from rocmfleet.fleet.survey import Survey, survey
 from rocmfleet.inventory.hosts import HostEntry
 from rocmfleet.probe.state import Device, HostState
@@ -15,8 +13,7 @@ NO_CONTACT = "With rocm_os and rocm_gpus set, it needs no contact."
 def look(entry: HostEntry) -> Survey | str:
     """Or why the host could not be read."""
     try:
-        host = open_host(entry)
-        with closing(host.backend):
+        with connected(entry) as host:
             return survey(host, entry.settings)
     except Failure as failure:
         return f"{failure}."

@@ -1,23 +1,15 @@
 """One read-only look at a host, and what resolve() makes of it."""
 
 import shlex
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 from rocmfleet import probe
 from rocmfleet.catalog import load_catalog
 from rocmfleet.checks import Host
 from rocmfleet.errors import Failure
-from rocmfleet.findings import Finding
 from rocmfleet.plan import Plan
 from rocmfleet.resolve import Resolution, resolve
 from rocmfleet.settings import Settings
-
-PASSING = ("gpu-busy", "host-locked")
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -29,11 +21,6 @@ class Survey:
     @classmethod
     def of(cls, settings: Settings, state: probe.HostState) -> "Survey":
         return cls(settings, state, resolve(settings, state, load_catalog(settings.catalog)))
-
-    @property
-    def lasting_refusals(self) -> list[Finding]:
-        """Being busy or locked only puts a change off."""
-        return [found for found in self.resolution.refusals if found.code not in PASSING]
 
     @property
     def plan(self) -> Plan | None:
@@ -58,12 +45,3 @@ def survey(host: Host, settings: Settings, or_unprivileged: bool = False) -> Sur
     if answer.rc:
         raise Failure(f"the probe failed: {answer.stderr.strip()[-300:]}")
     return Survey.of(settings, request.read(answer.stdout))
-
-
-def in_parallel(work: Callable[[T], R], items: Iterable[T], at_once: int = 40) -> list[R]:
-    """An interrupt does not wait for the threads, which may be waiting for hosts."""
-    pool = ThreadPoolExecutor(at_once)
-    try:
-        return list(pool.map(work, items))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)

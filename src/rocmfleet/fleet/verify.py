@@ -4,7 +4,6 @@ import importlib
 import pkgutil
 import time
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib.util import find_spec
@@ -13,10 +12,11 @@ from typing import Any
 from rocmfleet.checks import Check, Host, NotInstalled
 from rocmfleet.errors import Failure
 from rocmfleet.findings import Finding
-from rocmfleet.fleet.connection import open_host
+from rocmfleet.fleet.connection import connected
 from rocmfleet.fleet.results import Result, Status, having
-from rocmfleet.fleet.survey import in_parallel, survey
+from rocmfleet.fleet.survey import survey
 from rocmfleet.inventory.hosts import HostEntry
+from rocmfleet.parallel import in_parallel
 from rocmfleet.plan import Plan
 from rocmfleet.shell import printable
 
@@ -41,6 +41,7 @@ class Report:
             "ok": self.ok,
             "sandbox": self.host.is_sandbox,
             "release": plan.target.release.version if plan else None,
+            "route": plan.target.release.route if plan else None,
             "driver": plan.target.driver_name if plan else None,
             "gfx": plan.target.gfx if plan else [],
             "checks": [result.as_json() for result in self.results],
@@ -72,8 +73,7 @@ def discover_checks() -> Iterator[tuple[str, Check]]:
 def _verify_host(entry: HostEntry, checks: dict[str, Check]) -> Report:
     report = Report(entry)
     try:
-        host = open_host(entry)
-        with closing(host.backend):
+        with connected(entry) as host:
             plan = report.plan = _plan(host, report)
             for name, check in checks.items():
                 if plan and check.applies(plan):
@@ -86,7 +86,7 @@ def _verify_host(entry: HostEntry, checks: dict[str, Check]) -> Report:
 def _plan(host: Host, report: Report) -> Plan | None:
     found = survey(host, report.host.settings)
     report.findings = found.resolution.findings
-    refusals = printable(" ".join(map(str, found.lasting_refusals)))
+    refusals = printable(" ".join(map(str, found.resolution.lasting_refusals)))
     report.results.append(Result("settings", "failed" if refusals else "passed", refusals))
     return found.plan
 

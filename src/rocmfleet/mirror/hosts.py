@@ -25,8 +25,8 @@ class Filler:
     _done: set[object] = field(default_factory=set)
 
     def add(self, found: Survey, origin: Origin) -> None:
-        if found.lasting_refusals:
-            raise Failure(" ".join(map(str, found.lasting_refusals)))
+        if found.resolution.lasting_refusals:
+            raise Failure(" ".join(map(str, found.resolution.lasting_refusals)))
         plan = Survey.of(
             found.settings.model_copy(update={"mirror": origin.address}), found.state
         ).plan

@@ -26,7 +26,7 @@ refresh_lists() {
         wait_for_apt_lock
     done
     [ -z "$RUNS_INSTALLER" ] ||
-        fail "amdgpu-install stops at any broken apt source. Mend the one above, or set rocm_method to apt."
+        fail "amdgpu-install stops at any broken apt source. Mend the one above, or set rocm_method to apt. [source-broken]"
 }
 
 # Notes in the ledger what installing these would add. Fails if it would remove anything.

@@ -5,7 +5,9 @@ pyinfra's files.put takes seven commands, is not atomic, and fails under libpam-
 
 import base64
 import shlex
+from collections.abc import Callable
 from difflib import unified_diff
+from functools import partial
 
 from pyinfra.context import ctx_host
 
@@ -13,7 +15,7 @@ from rocmfleet.errors import masked
 from rocmfleet.ops.jobs import call
 from rocmfleet.ops.remote import Remote
 from rocmfleet.plan import Plan
-from rocmfleet.shell import printable, resource, with_variables
+from rocmfleet.shell import bash, printable, resource, with_variables
 
 DEADLINE = 120
 
@@ -30,16 +32,31 @@ def own_file(plan: Plan, name: str, path: str, text: str | None, mode: str = "64
     return True
 
 
-def write_file(name: str, path: str, text: str, mode: str) -> None:
-    """By standard input, since a command line would reach sudo's log."""
+def shared_file(plan: Plan, name: str, path: str, merge: Callable[[str], str]) -> None:
+    """Our part of a file that others edit too, and may have edited since the plan was made."""
+    present = plan.state.files.get(path, "")
+    if merge(present) == present:
+        return
+    _show_difference(path, present, merge(present))
 
     def write(remote: Remote) -> None:
-        script = with_variables(resource(__package__, "write.sh"), {"file": path, "mode": mode})
-        # A shared file may hold bytes that are not UTF-8, and keeps them.
-        content = base64.b64encode(text.encode("utf-8", "surrogateescape")).decode()
-        remote.change(script, typed=content or "\n")
+        answer = remote.run(bash(resource(__package__, "read.sh"), {"file": path}))
+        now = base64.b64decode(answer.rpartition(":")[2]).decode("utf-8", "surrogateescape")
+        _write(path, merge(now), "644", remote)
 
     call(name, write, DEADLINE)
+
+
+def write_file(name: str, path: str, text: str, mode: str) -> None:
+    call(name, partial(_write, path, text, mode), DEADLINE)
+
+
+def _write(path: str, text: str, mode: str, remote: Remote) -> None:
+    """By standard input, since a command line would reach sudo's log."""
+    script = with_variables(resource(__package__, "write.sh"), {"file": path, "mode": mode})
+    # A shared file may hold bytes that are not UTF-8, and keeps them.
+    content = base64.b64encode(text.encode("utf-8", "surrogateescape")).decode()
+    remote.change(script, typed=content or "\n")
 
 
 def remove_file(path: str) -> None:

@@ -12,12 +12,11 @@ from pyinfra.api import FunctionCommand, Host, State, operation
 
 from rocmfleet import ledger, paths
 from rocmfleet.errors import Failure, InputError, masked
-from rocmfleet.ops.remote import ConnectionLost, Remote, remote_of
+from rocmfleet.ops.remote import RECONNECT_DEADLINE, ConnectionLost, Remote, remote_of
 from rocmfleet.ops.steps import add_step
 from rocmfleet.shell import Value, resource, with_variables
 
 POLL_SECONDS = 15
-RECONNECT_DEADLINE = 120
 TIMED_OUT = ("124", "137")
 
 

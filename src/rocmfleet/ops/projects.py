@@ -76,7 +76,7 @@ def translated(
     owner: str,
 ) -> Translation:
     """Say what the plan could not yet know, and stop at a refusal before pip downloads anything."""
-    result = translate(lines, spec, platform, owner).through(plan.settings.mirror)
+    result = translate(lines, spec, platform, owner)
     if result.refusals:
         raise Failure(printable("\n".join(f"refused: {finding}" for finding in result.refusals)))
     for finding in (finding for finding in result.findings if finding not in plan.findings):
@@ -85,8 +85,9 @@ def translated(
     return result
 
 
-def pip_files(result: Translation, mirror: str | None) -> dict[str, str]:
+def pip_files(result: Translation, mirror: str | None = None) -> dict[str, str]:
     """A file with hashes goes to pip alone, since pip would want them for our lines too."""
+    result = result.through(mirror)
     # pip passes over a plain HTTP address unless it is told not to.
     plain = [f"--trusted-host {mirror.split('/')[2]}"] if mirror and mirror[:5] == "http:" else []
     options = [*plain, *(option for option in result.options if option != "--require-hashes")]

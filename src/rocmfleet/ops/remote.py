@@ -25,7 +25,7 @@ from rocmfleet.settings import Settings
 from rocmfleet.shell import Value, bash, printable, resource
 
 T = TypeVar("T")
-TRANSFER_DEADLINE = 1800
+RECONNECT_DEADLINE, TRANSFER_DEADLINE = 120, 1800
 
 
 class ConnectionLost(Failure):
@@ -77,6 +77,14 @@ class Remote:
         fenced = resource(__package__, "fence.sh") + script
         command = bash(fenced, {"holder": paths.HOLDER, "token": self.token})
         return self.run(command, deadline, typed=typed)
+
+    def keep_hold(self) -> None:
+        """For a long wait on the controller, in which the hold would lapse."""
+        try:
+            self.change("")
+        except ConnectionLost:
+            if not self.reconnect_until(lambda: True, RECONNECT_DEADLINE):
+                raise
 
     def probe(self, settings: Settings) -> HostState:
         request = probe.Probe(settings)

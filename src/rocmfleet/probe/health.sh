@@ -11,7 +11,7 @@ apt_health() {
     done
     # apt 3 verifies with sqv, which refuses a key that SHA-1 binds.
     [ -x /usr/bin/sqv ] || return 0
-    for key in "$KEYRINGS"*.gpg; do
+    for key in "${keyrings[@]}"; do
         section signatures "$key"
         gpg --no-options --no-keyring --list-packets "$key" | grep -oE 'sigclass 0x..|digest algo [0-9]+'
     done

@@ -150,7 +150,9 @@ def _compute_nodes(text: str) -> list[dict[str, int]]:
     nodes: dict[str, dict[str, int]] = defaultdict(dict)
     for node, name, value in re.findall(r"^(\S+):(\w+) (\d+)$", text, re.MULTILINE):
         nodes[node][name] = int(value)
-    return [node for node in nodes.values() if node.get("device_id")]
+    # The shell lists node 10 before node 2.
+    in_order = sorted(nodes, key=lambda path: (len(path), path))
+    return [nodes[path] for path in in_order if nodes[path].get("device_id")]
 
 
 def _pci_id(node: dict[str, int]) -> str:

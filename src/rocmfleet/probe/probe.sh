@@ -2,6 +2,8 @@
 # Reads a host's state and changes nothing. Sections begin with a line "$MARK name [argument]".
 export LC_ALL=C PATH=/usr/sbin:/usr/bin:/sbin:/bin
 shopt -s nullglob
+# Ours, and where AMD's instructions and amdgpu-install put the key.
+keyrings=("$KEYRINGS"*.gpg /etc/apt/{keyrings,trusted.gpg.d}/{rocm,rocm-*,amdrocm*}.gp[g])
 
 section() { printf '\n%s %s\n' "$MARK" "$*"; }
 # Builtins wherever they will do: starting programs is most of what the probe costs.
@@ -72,7 +74,8 @@ kernels() {
         print_file /sys/module/amdgpu/$file
     done
     section blacklists
-    grep -lE '^\s*blacklist\s+amdgpu\s*(#.*)?$' /etc/modprobe.d/*.conf /dev/null
+    grep -lE '^\s*(blacklist\s+amdgpu|install\s+amdgpu\s+\S*(true|false))\s*(#.*)?$' \
+        /{etc,run,lib}/modprobe.d/*.conf /dev/null
     [ -d /lib/firmware/amdgpu ] && section firmware
     if command -v mokutil >/dev/null; then
         section mokutil
@@ -112,7 +115,7 @@ software() {
     done
     section loader
     ldconfig -p | grep -oE '/opt/rocm(-[0-9.]+|/core-[0-9.]+)/'
-    for file in "$KEYRINGS"*.gpg; do
+    for file in "${keyrings[@]}"; do
         section keyring "$file"
         gpg --no-options --no-keyring --trust-model always --with-colons --import-options show-only --import "$file"
     done

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from rocmfleet.catalog import load_catalog
 from rocmfleet.fleet.looks import imagine_or_look, look
-from rocmfleet.fleet.survey import Survey, in_parallel
+from rocmfleet.fleet.survey import Survey
 from rocmfleet.inventory.hosts import HostEntry
+from rocmfleet.parallel import in_parallel
 from rocmfleet.resolve.installed import Installed, what_is_installed
 from rocmfleet.shell import printable
 
@@ -30,8 +31,8 @@ def sort_hosts(hosts: list[HostEntry], clean: bool) -> tuple[list[Kind], dict[st
     for entry, found in zip(hosts, looks, strict=True):
         if isinstance(found, str):
             left_out[entry.name] = printable(found)
-        elif found.lasting_refusals:
-            left_out[entry.name] = printable(" ".join(map(str, found.lasting_refusals)))
+        elif found.resolution.lasting_refusals:
+            left_out[entry.name] = printable(" ".join(map(str, found.resolution.lasting_refusals)))
         else:
             catalog = load_catalog(entry.settings.catalog)
             today = Installed() if clean else what_is_installed(found.state, catalog)

@@ -3,15 +3,15 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rocmfleet.checks import Host, output_of
+from rocmfleet.checks import output_of
 from rocmfleet.errors import Failure, InputError
 from rocmfleet.fleet.children import Children
-from rocmfleet.fleet.connection import open_host
+from rocmfleet.fleet.connection import connected
 from rocmfleet.fleet.deploys import run_pyinfra, step_in
 from rocmfleet.fleet.results import Result, Status, having
 from rocmfleet.fleet.verify import verify
@@ -97,12 +97,6 @@ class Rehearsal:
     def _entry(self) -> HostEntry:
         return load_hosts(self.inventory)[0]
 
-    @contextmanager
-    def _connected(self) -> Iterator[Host]:
-        host = open_host(self._entry())
-        with closing(host.backend):
-            yield host
-
     def _start(self) -> str:
         self._ask_for(self.twin.settings())
         outcome = self.children.run_module(
@@ -132,13 +126,13 @@ class Rehearsal:
         return f"ROCm {settings['release']}"
 
     def _reboot(self) -> None:
-        with self._connected() as host, host.sudo():
+        with connected(self._entry()) as host, host.sudo():
             before = output_of(host, BOOT_ID)
             output_of(host, "systemd-run --on-active=1 --timer-property=AccuracySec=100ms reboot")
         give_up = time.monotonic() + BOOT_DEADLINE
         while time.monotonic() < give_up:
             time.sleep(1)
-            with suppress(Failure, AssertionError), self._connected() as host:
+            with suppress(Failure, AssertionError), connected(self._entry()) as host:
                 if output_of(host, BOOT_ID) != before:
                     # An unfinished boot would mislead the checks.
                     host.run("systemctl is-system-running --wait")
@@ -158,10 +152,10 @@ class Rehearsal:
 
     def _load_module(self) -> None:
         # With no GPU on the bus, no boot would try.
-        with self._connected() as host, host.sudo():
+        with connected(self._entry()) as host, host.sudo():
             output_of(host, "/sbin/modprobe amdgpu")
 
     def _compare(self) -> str:
         assert self.plan
-        with self._connected() as host:
+        with connected(self._entry()) as host:
             return compare_with_installer(host, self.plan)

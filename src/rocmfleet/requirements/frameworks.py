@@ -3,6 +3,8 @@
 import re
 
 from packaging.specifiers import SpecifierSet
+from packaging.tags import Tag
+from packaging.utils import parse_wheel_filename
 
 from rocmfleet.catalog.model import Wheel
 from rocmfleet.findings import refuse
@@ -100,14 +102,19 @@ class Frameworks:
     def _own_wheels(self) -> None:
         python = self.platform.python
         for wheel, name, version in self.own:
-            tags = re.findall(r"-cp3(\d+)-cp", wheel.file)
-            if tags and f"3.{tags[0]}" != python:
-                message = f"{self.owner}: {wheel.file} is for Python 3.{tags[0]}; this is {python}."
-                fix = "Name that one as the environment's `python`."
+            if not any(_runs(tag, python) for tag in parse_wheel_filename(wheel.file)[3]):
+                message = f"{self.owner}: {wheel.file} is not for Python {python} on Linux x86-64."
+                fix = "Take another wheel, or name its Python as the environment's `python`."
                 self.result.findings.append(refuse("wheel-unavailable", message, fix))
             self.result.pins.append(f"{name} @ {wheel.url}#sha256={wheel.sha256}")
             self.result.constraints.append(f"{name}=={version}")
             self.result.versions[name] = version
+
+
+def _runs(tag: Tag, python: str) -> bool:
+    on_linux = tag.platform == "any" or re.fullmatch(r"(many)?linux.*_x86_64", tag.platform)
+    exact = tag.abi.startswith("cp")
+    return bool(on_linux) and (not exact or tag.interpreter == f"cp{python.replace('.', '')}")
 
 
 def _sources(wheel: Wheel) -> list[tuple[str, str]]:

@@ -6,14 +6,16 @@ from collections.abc import Iterable
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from rocmfleet.catalog.model import CudaPackage
-from rocmfleet.findings import note, refuse, warn
+from rocmfleet.catalog import Catalog
+from rocmfleet.catalog.model import CudaPackage, Release
+from rocmfleet.errors import masked
+from rocmfleet.findings import Finding, note, refuse, warn
 from rocmfleet.requirements.frameworks import Frameworks
 from rocmfleet.requirements.markers import applies
 from rocmfleet.requirements.reader import Line, parse_line, wheel_in
 from rocmfleet.requirements.translation import Translation
 from rocmfleet.requirements.wheels import Platform, accepts
-from rocmfleet.settings.workloads import Workload, framework_name
+from rocmfleet.settings.workloads import Container, Workload, framework_name
 
 # PyTorch's indexes for CUDA or another ROCm, JAX's CUDA links, and NVIDIA's own indexes.
 GPU_INDEX = re.compile(
@@ -31,6 +33,24 @@ def translate(
 ) -> Translation:
     """`owner` names the workload in findings that no line of a file is to blame for."""
     return _Translator(tuple(lines), workload, platform, owner).run()
+
+
+def refusals_in_any_image(
+    workload: Workload, catalog: Catalog, release: Release, owner: str
+) -> list[Finding]:
+    """Those that hold whatever ROCm and Python an image turns out to have."""
+
+    def is_certain(line: Line) -> bool:
+        rules = (row for row in catalog.cuda_packages.values() if row.pattern.fullmatch(line.name))
+        varies = any(row.since or row.until or row.not_for for row in rules)
+        return bool(line.requirement and not line.requirement.marker and not varies)
+
+    packages = {text: parse_line(owner, text) for text in workload.packages}
+    unsure = {line.name for lines in packages.values() for line in lines if not is_certain(line)}
+    certain = workload.model_copy(update={"omit": (*workload.omit, *unsure)})
+    anywhere = Platform(catalog, release, (), "3.0")
+    result = translate(filter(is_certain, workload.lines), certain, anywhere, owner)
+    return [found for found in result.refusals if found.code == "requirement-cuda"]
 
 
 class _Translator:
@@ -112,6 +132,8 @@ class _Translator:
         return self._keep(line)
 
     def _keep(self, line: Line) -> list[str]:
+        if isinstance(self.workload, Container) and masked(line.text) != line.text:
+            self._say(line, "is kept, and its password stays in the image", doubtful=True)
         if line.name and not line.constraint:
             self.result.names.append(line.name)
         return [line.text]
@@ -136,6 +158,9 @@ class _Translator:
         specifier = SpecifierSet(re.sub(r"\+[\w.]+", "", pinned))
         if distribution in self.frameworks.supplied:
             return self._change(line, "is replaced by your own wheel or build")
+        main = self.platform.catalog.frameworks[framework].names[0]
+        if main in self.frameworks.supplied:
+            return self._refuse(line, f"no build of it is known to suit your own {main}")
         self.frameworks.wish(framework, distribution, specifier, line.place, not line.constraint)
         return self._change(line, f"is replaced by the ROCm build of {distribution}")
 
@@ -177,7 +202,9 @@ class _Translator:
             self.result.add_source(
                 "--find-links", row.links.replace("{series}", self.platform.release.series)
             )
-        self.result.names += [] if line.constraint else [other.name]
+        if not line.constraint:
+            self.result.names.append(other.name)
+            self.result.constraints += row.bounds
         return [str(other)]
 
     def _respect_hashes(self) -> None:

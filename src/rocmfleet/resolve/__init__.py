@@ -14,9 +14,10 @@ from rocmfleet.resolve.driver import choose_driver
 from rocmfleet.resolve.environment import gpu_variables
 from rocmfleet.resolve.hardware import hardware_findings
 from rocmfleet.resolve.installer import eula_findings, installer_for
+from rocmfleet.resolve.kernel import hold_findings
 from rocmfleet.resolve.packages import keys_for, sources_for, stacks_for
 from rocmfleet.resolve.reboot import plan_reboot
-from rocmfleet.resolve.rebuilds import old_card_notes, plan_rebuilds
+from rocmfleet.resolve.rebuilds import is_due, old_card_notes, plan_rebuilds
 from rocmfleet.resolve.releases import choose_releases
 from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.space import space_findings
@@ -28,7 +29,9 @@ from rocmfleet.resolve.workloads import (
     image_release,
     plan_containers,
     plan_environments,
+    renewed_workloads,
     replaced_workloads,
+    swapped_frameworks,
 )
 from rocmfleet.settings import Settings
 
@@ -46,6 +49,15 @@ class Resolution:
     @property
     def refusals(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "refuse"]
+
+    @property
+    def lasting_refusals(self) -> list[Finding]:
+        """Being busy or locked only puts a change off."""
+        return [found for found in self.refusals if found.code not in ("gpu-busy", "host-locked")]
+
+    @property
+    def refusals_of_an_idle_host(self) -> list[Finding]:
+        return [found for found in self.refusals if found.code != "gpu-busy"]
 
 
 def resolve(settings: Settings, state: HostState, catalog: Catalog) -> Resolution:
@@ -73,7 +85,7 @@ def resolve(settings: Settings, state: HostState, catalog: Catalog) -> Resolutio
         rebuilds=plan_rebuilds(request, stacks, variables, findings),
         variables=variables,
         environments=plan_environments(request, releases[0], users, findings),
-        containers=plan_containers(request, users),
+        containers=plan_containers(request, releases[0], users, findings),
         users=users,
         access_gid=state.group_ids.get(settings.access_group or ""),
         hold_kernel=settings.hold_kernel,
@@ -94,12 +106,20 @@ def resolve_removal(settings: Settings, state: HostState, catalog: Catalog) -> R
 def _conclude(
     settings: Settings, state: HostState, catalog: Catalog, target: Target, findings: list[Finding]
 ) -> Resolution:
-    changes = package_changes(target, state, catalog)
-    replaced = replaced_workloads(target, state, settings.refresh)
-    changes = replace(changes, replaced_workloads=tuple(replaced))
+    renewed = renewed_workloads(target, state, settings.refresh)
+    changes = replace(
+        package_changes(target, state, catalog),
+        rebuilds=tuple(job for job in target.rebuilds if is_due(job, state)),
+        renewed_workloads=renewed,
+        replaced_workloads=replaced_workloads(target, state, renewed),
+        must_be_idle="gpu-busy" not in settings.allow,
+        must_have_room="disk-space" not in settings.allow,
+    )
     for container in target.containers:
         version = image_release(container, state)
         findings.extend(image_findings(catalog, target, container.spec.image, version))
+    findings.extend(swapped_frameworks(target, state, catalog))
+    findings.extend(hold_findings(target, state))
     findings.extend(ownership_findings(target, state, changes))
     findings.extend(hardware_findings(target, state, catalog))
     findings.extend(upkeep_findings(settings, target, state, changes, catalog))

@@ -8,7 +8,7 @@ from rocmfleet.findings import Finding, note, refuse, warn
 from rocmfleet.probe import HostState
 from rocmfleet.resolve.hardware import atomics_fix
 from rocmfleet.resolve.request import Request
-from rocmfleet.resolve.target import Card
+from rocmfleet.resolve.target import Card, Target
 from rocmfleet.settings import Settings
 
 
@@ -42,7 +42,9 @@ def card_findings(request: Request, cards: list[Card]) -> Iterator[Finding]:
     for card in (card for card in cards if card not in request.cards):
         message = f"The integrated {card} is left out, beside a discrete GPU."
         yield note("igpu-ignored", message, _hiding_the_igpu(request))
-    for pci_id in dict.fromkeys(card.pci_id for card in request.cards if not card.gfx):
+    unknown = [card.pci_id for card in request.cards if not card.gfx]
+    is_named = any(card.gfx and not card.address for card in request.cards)
+    for pci_id in dict.fromkeys(() if is_named else unknown):
         yield warn(
             "gpu-unknown",
             f"The catalogue has no GPU target for {pci_id}.",
@@ -56,6 +58,14 @@ def card_findings(request: Request, cards: list[Card]) -> Iterator[Finding]:
             "Check the hardware. If they were taken out, a deploy records that.",
         )
     yield from _atomics(request)
+
+
+def only_compute_cards(target: Target, state: HostState) -> dict[str, str]:
+    """The variable that hides an ignored iGPU in this boot. The runtime counts in KFD's order."""
+    ours, nodes = {card.pci_id for card in target.cards}, state.compute_nodes or ()
+    numbers = [str(number) for number, pci_id in enumerate(nodes) if pci_id in ours]
+    ignored = {device.pci_id for device in state.devices} - ours
+    return {"ROCR_VISIBLE_DEVICES": ",".join(numbers)} if ignored & set(nodes) else {}
 
 
 def _hiding_the_igpu(request: Request) -> str:

@@ -54,7 +54,7 @@ def package_changes(target: Target, state: HostState, catalog: Catalog) -> Chang
         unfinished=tuple(name for name in state.packages if target.stacks and not state.has(name)),
         swaps_driver=swaps,
     )
-    return _with_kernel_work(changes, target, state)
+    return _with_kernel_work(changes, target, state, catalog)
 
 
 def _other_releases(target: Target, state: HostState) -> Iterator[Package]:
@@ -104,7 +104,9 @@ def ownership_findings(target: Target, state: HostState, changes: Changes) -> It
             yield note("left-installed", f"ROCm {version} stays: rocmfleet did not install it.")
 
 
-def _with_kernel_work(changes: Changes, target: Target, state: HostState) -> Changes:
+def _with_kernel_work(
+    changes: Changes, target: Target, state: HostState, catalog: Catalog
+) -> Changes:
     renew = changes.swaps_driver or bool(state.ledger.rows("pending", "driver"))
     lacking = [
         kernel
@@ -125,8 +127,8 @@ def _with_kernel_work(changes: Changes, target: Target, state: HostState) -> Cha
         support.append("linux-firmware")
     if target.access_gid is not None:
         support.append("acl")
-    if target.stacks and target.release.route == "amdrocm":
-        support += ["libatomic1", "libquadmath0"]
+    if target.stacks:
+        support += catalog.routes[target.release.route].support
     support += _workload_tools(target, state)
     if target.rebuilds:
         support.append("python3")

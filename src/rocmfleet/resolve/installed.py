@@ -8,7 +8,7 @@ from rocmfleet.catalog import Catalog
 from rocmfleet.catalog.model import Release
 from rocmfleet.probe import HostState
 from rocmfleet.probe.state import Package
-from rocmfleet.versions import numbers, series
+from rocmfleet.versions import numbers, series, upstream
 
 DKMS_PACKAGES = ("amdgpu-dkms", "rock-dkms")
 DRIVER_PACKAGES = (*DKMS_PACKAGES, "amdgpu-dkms-firmware", "rock-dkms-firmware", "rocm-dkms")
@@ -29,8 +29,13 @@ def what_is_installed(state: HostState, catalog: Catalog) -> Installed:
     others = tuple(sorted(set(installed_releases(state)) - {main}))
     known = installed_driver(state, catalog)
     driver = (known.driver if known else None) if dkms_package(state) else "inbox"
-    from_os = state.ledger.value("release") == "distro" or state.has("libhsa-runtime64-1")
-    return Installed(main or ("distro" if from_os else None), others, driver)
+    return Installed(main or ("distro" if has_distro_rocm(state) else None), others, driver)
+
+
+def has_distro_rocm(state: HostState) -> bool:
+    """The runtime alone is no sign: MPI brings it in, and so does a look with rocminfo."""
+    in_use = state.has("libhsa-runtime64-1") and any(map(state.has, ("hipcc", "rocm-opencl-icd")))
+    return in_use or state.ledger.value("release") == "distro"
 
 
 def installed_releases(state: HostState) -> dict[str, list[Package]]:
@@ -101,14 +106,14 @@ def installed_driver(state: HostState, catalog: Catalog) -> Release | None:
     package = dkms_package(state)
     if not package:
         return None
-    upstream = package.version.partition(":")[2].partition("-")[0]
-    stamp = upstream.rpartition(".")[2]
+    number = upstream(package.version).partition("-")[0]
+    stamp = number.rpartition(".")[2]
     candidates = [
         row
         for row in catalog.newest_first
         if row.driver
         and (
-            row.route == "rocm-dkms" and upstream == row.series
+            row.route == "rocm-dkms" and number == row.series
             if package.name == "rock-dkms"
             else stamp in (_stamp(row.version, 3), _stamp(row.driver, 4))
         )

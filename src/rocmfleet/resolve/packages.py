@@ -31,7 +31,8 @@ def stacks_for(
             and "rocm-dev" in names
         ):
             names.append("rocm-dkms")
-        stacks.append(Stack(release, versioned, tuple(dict.fromkeys(names))))
+        clashing = () if versioned else request.catalog.routes[release.route].clashing
+        stacks.append(Stack(release, versioned, tuple(dict.fromkeys(names)), clashing))
     return tuple(stacks)
 
 

@@ -36,7 +36,7 @@ def plan_rebuilds(
     findings.extend(
         note("rebuild-planned", f"{rebuild} is built from source, once for the fleet.")
         for rebuild in planned
-        if wanted(rebuild, request.state) and not in_place(rebuild, request.state)
+        if is_due(rebuild, request.state)
     )
     return tuple(planned)
 
@@ -102,6 +102,10 @@ def in_place(rebuild: Rebuild, state: HostState) -> bool:
         and library.path in state.diverted
         and library.targets >= set(rebuild.targets)
     )
+
+
+def is_due(rebuild: Rebuild, state: HostState) -> bool:
+    return wanted(rebuild, state) and not in_place(rebuild, state)
 
 
 def old_card_notes(request: Request, release: Release | None) -> Iterator[Finding]:

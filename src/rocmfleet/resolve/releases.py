@@ -7,7 +7,7 @@ from functools import cache
 from rocmfleet.catalog.model import Release, first_covering
 from rocmfleet.errors import suggestion
 from rocmfleet.findings import Finding, refuse
-from rocmfleet.resolve.installed import default_release
+from rocmfleet.resolve.installed import default_release, has_distro_rocm
 from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.suitability import judge
 from rocmfleet.versions import numbers
@@ -86,7 +86,7 @@ def _installed(request: Request) -> str | None:
     chosen, present = state.ledger.value("release"), default_release(state)
     if chosen and (not present or state.ledger.rows("pending", "packages")):
         return chosen
-    return present
+    return present or (DISTRO if has_distro_rocm(state) and distro_release(request) else None)
 
 
 def _named(request: Request, name: str, findings: list[Finding]) -> Release | None:

@@ -16,7 +16,7 @@ def judge(request: Request, release: Release) -> list[Finding]:
     return [
         *_os(request, release),
         *gpu_findings(request, release),
-        *_faults(request, release),
+        *fault_findings(request, release),
         *_usecases(request, release),
         *_cautions(release),
         *(found for *_, result in translations(request, release) for found in result.findings),
@@ -78,7 +78,7 @@ def rebuild_asked(request: Request, library: str, gfx: str) -> bool:
     return library in asked or bool(asked and recipe and gfx in recipe.automatic_for)
 
 
-def _faults(request: Request, release: Release) -> Iterator[Finding]:
+def fault_findings(request: Request, release: Release) -> Iterator[Finding]:
     for fault, gfx in faults_of(request, release):
         recipe = request.catalog.recipes.get(fault.part) if fault.rebuild_helps else None
         if recipe and rebuild_asked(request, fault.part, gfx):

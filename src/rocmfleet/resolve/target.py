@@ -34,6 +34,8 @@ class Stack:
     # Package names carry the release, as side-by-side installs need.
     versioned: bool
     packages: tuple[str, ...]
+    # Patterns for those of the OS's packages that have the same names.
+    clashing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ class ContainerTarget:
     spec: Container
     owner: str
     signature: str
+    gfx: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -149,6 +152,11 @@ class Target:
     @property
     def gfx(self) -> list[str]:
         return sorted({card.gfx for card in self.cards if card.gfx})
+
+    @property
+    def present_cards(self) -> list[Card]:
+        """Those that a check can expect. On a host with none on its bus, those that are named."""
+        return [card for card in self.cards if card.address] or [*self.cards]
 
     @property
     def driver_name(self) -> str:
@@ -196,8 +204,13 @@ class Changes:
     swaps_driver: bool = False
     # Kernels whose module has to be built or checked, and whose initramfs is then renewed.
     module_kernels: tuple[str, ...] = ()
-    # Environments and containers that are swapped or removed.
+    rebuilds: tuple[Rebuild, ...] = ()
+    # Environments and containers that are built, and those in use that are swapped or removed.
+    renewed_workloads: tuple[str, ...] = ()
     replaced_workloads: tuple[str, ...] = ()
+    # What a step looks at again in its turn, unless rocm_allow lets it pass.
+    must_be_idle: bool = True
+    must_have_room: bool = True
     reboot_reasons: tuple[str, ...] = ()
     reboots: bool = False
 

@@ -11,6 +11,8 @@ from rocmfleet.records import Deployed, UpgradeLock
 from rocmfleet.resolve.target import Changes, Target
 from rocmfleet.settings import Settings
 
+LOSSES = ("gpu-rdma-off",)
+
 
 def deployed(state: HostState) -> Deployed | None:
     return Deployed.parse(state.files.get(paths.DEPLOYED))
@@ -95,8 +97,14 @@ def disturbs(target: Target, state: HostState, changes: Changes) -> bool:
     """Whether the change calls for a drain. Anything less is for a plain deploy."""
     now = deployed(state)
     moves = not now or (now.release, now.driver) != (target.release_name, target.driver_name)
-    work = (changes.missing, changes.removes, changes.reboot_reasons, changes.replaced_workloads)
+    workloads = changes.renewed_workloads or changes.replaced_workloads
+    work = (changes.missing, changes.removes, changes.rebuilds, changes.reboot_reasons, workloads)
     return moves or any(work)
+
+
+def regressions(before: list[str], findings: tuple[Finding, ...]) -> list[Finding]:
+    """Only a warning on a host that never had it, but a loss where the upgrade took it away."""
+    return [found for found in findings if found.code in LOSSES and found.code not in before]
 
 
 def obstacles(settings: Settings, state: HostState, changes: Changes) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """What others left on a host: what a deploy will mend, and what it leaves to the admin."""
 
+import fnmatch
 import re
 from collections.abc import Iterator
 
@@ -10,7 +11,7 @@ from rocmfleet.findings import Finding, refuse, warn
 from rocmfleet.probe import HostState
 from rocmfleet.probe.health import assignments
 from rocmfleet.resolve.environment import OVERRIDE, without_our_block
-from rocmfleet.resolve.installed import mixed_releases
+from rocmfleet.resolve.installed import DRIVER_PACKAGES, installed_releases, mixed_releases
 from rocmfleet.resolve.target import Changes, Target
 from rocmfleet.settings import Settings
 
@@ -25,6 +26,8 @@ def upkeep_findings(
     yield from _locks(settings, state)
     if target.stacks:
         yield from _sources(target, state, catalog)
+        yield from _keys(target, state)
+        yield from _leftovers_of_a_hand_install(target, state)
         yield from _packages(state, changes)
         yield from _driver(target, state)
         yield from _variables(target, state)
@@ -93,12 +96,33 @@ def _sources(target: Target, state: HostState, catalog: Catalog) -> Iterator[Fin
             yield warn("source-other-os", f"{path} is for another Ubuntu than this one.", fix)
         else:
             yield warn("source-foreign", f"{path} has an AMD source that competes with ours.", fix)
-    for keyring in (path for path in stale_keys(target, state) if path in state.keyrings):
+
+
+def _keys(target: Target, state: HostState) -> Iterator[Finding]:
+    for keyring, valid in state.keyrings.items():
+        ours = keyring.startswith(paths.KEYRINGS)
+        if not (keyring in stale_keys(target, state) if ours else amd_entries(state)):
+            continue
+        fix = "A deploy fetches the key afresh."
+        if target.installer and not ours:
+            fix = "Take a later release's amdgpu-install, or set rocm_method to apt."
         if keyring in state.health.weak_keyrings:
-            message = f"{keyring} is bound with SHA-1, which this apt refuses."
-            yield warn("key-sha1", message, "A deploy fetches the key afresh.")
-        elif not state.keyrings[keyring]:
-            yield warn("key-expired", f"{keyring} has expired.", "A deploy fetches the key afresh.")
+            yield warn("key-sha1", f"{keyring} is bound with SHA-1, which this apt refuses.", fix)
+        elif not valid:
+            yield warn("key-expired", f"{keyring} has expired.", fix)
+
+
+def _leftovers_of_a_hand_install(target: Target, state: HostState) -> Iterator[Finding]:
+    from_amd = {own.name for packages in installed_releases(state).values() for own in packages}
+    if target.stacks[0].clashing and paths.PINS not in state.files:
+        patterns = target.stacks[0].clashing
+        names = {name for pattern in patterns for name in fnmatch.filter(state.packages, pattern)}
+        if clashing := sorted(names - from_amd - set(DRIVER_PACKAGES)):
+            message = f"The OS's own {', '.join(clashing[:5])} would keep AMD's from installing."
+            yield warn("package-clash", message, "A deploy pins AMD's above them.")
+    if any(name.startswith("amdrocm") for name in from_amd) and "/opt/rocm/bin" not in state.links:
+        message = "amdrocm packages are installed, and /opt/rocm/bin leads to none of them."
+        yield warn("links-missing", message, MENDS)
 
 
 def _packages(state: HostState, changes: Changes) -> Iterator[Finding]:

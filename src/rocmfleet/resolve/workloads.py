@@ -10,12 +10,12 @@ from rocmfleet.catalog import Catalog
 from rocmfleet.catalog.model import Release
 from rocmfleet.findings import Finding, refuse, warn
 from rocmfleet.probe import HostState
-from rocmfleet.requirements.translate import translate
+from rocmfleet.requirements.translate import refusals_in_any_image, translate
 from rocmfleet.requirements.translation import Translation
 from rocmfleet.requirements.wheels import Platform
 from rocmfleet.resolve.request import Request
 from rocmfleet.resolve.target import ContainerTarget, EnvironmentTarget, Target
-from rocmfleet.settings.workloads import Container, Environment, Workload
+from rocmfleet.settings.workloads import Environment, Workload
 from rocmfleet.versions import series
 
 # What a service or launcher takes up, with no need to build anything again.
@@ -66,24 +66,17 @@ def plan_environments(
     return tuple(planned)
 
 
-def plan_containers(request: Request, users: tuple[str, ...]) -> tuple[ContainerTarget, ...]:
-    return tuple(
-        ContainerTarget(
-            name,
-            spec,
-            _owner(request, "container", name, spec, users),
-            _signature(
-                spec,
-                [line.text for line in spec.lines],
-                sorted(request.card_by_gfx) if _adds(spec) else (),
-            ),
-        )
-        for name, spec in sorted(request.settings.containers.items())
-    )
-
-
-def _adds(spec: Container) -> bool:
-    return bool(spec.frameworks or spec.git or spec.requirements or spec.packages)
+def plan_containers(
+    request: Request, release: Release, users: tuple[str, ...], findings: list[Finding]
+) -> tuple[ContainerTarget, ...]:
+    planned, targets = [], request.wheel_targets(release)
+    for name, spec in sorted(request.settings.containers.items()):
+        lines = [line.text for line in spec.lines]
+        signature = _signature(spec, lines, targets if spec.adds_to_image else ())
+        owner = _owner(request, "container", name, spec, users)
+        planned.append(ContainerTarget(name, spec, owner, signature, targets))
+        findings.extend(refusals_in_any_image(spec, request.catalog, release, f"Container {name}"))
+    return tuple(planned)
 
 
 def _signature(spec: Workload, *more: object) -> str:
@@ -106,7 +99,7 @@ def _local_paths(request: Request) -> Iterator[Finding]:
                 f"{line.place}: {line.shown} is a path on the controller, which the host lacks."
             )
             yield refuse(
-                "requirement-cuda", message, "Name the project by `git`, or use an address."
+                "requirement-local", message, "Name the project by `git`, or use an address."
             )
 
 
@@ -127,12 +120,33 @@ def container_in_place(container: ContainerTarget, state: HostState) -> bool:
     return recorded == [(container.signature, state.images.get(container.name))]
 
 
-def replaced_workloads(target: Target, state: HostState, refresh: bool) -> list[str]:
+def renewed_workloads(target: Target, state: HostState, refresh: bool) -> tuple[str, ...]:
+    environments = (
+        own.name
+        for own in target.environments
+        if (refresh and (own.spec.git or own.spec.builds)) or not environment_in_place(own, state)
+    )
+    containers = (c.name for c in target.containers if refresh or not container_in_place(c, state))
+    return (*environments, *containers)
+
+
+def replaced_workloads(
+    target: Target, state: HostState, renewed: tuple[str, ...]
+) -> tuple[str, ...]:
     """Those that a running job may be using, and that this run would swap or remove."""
-    kept = [e.name for e in target.environments if environment_in_place(e, state)]
-    kept += [c.name for c in target.containers if container_in_place(c, state)]
+    named = {own.name for own in target.environments} | {own.name for own in target.containers}
     present = (row[0] for kind in ("environment", "container") for row in state.ledger.rows(kind))
-    return [name for name in present if refresh or name not in kept]
+    return tuple(name for name in present if name in renewed or name not in named)
+
+
+def swapped_frameworks(target: Target, state: HostState, catalog: Catalog) -> Iterator[Finding]:
+    runtime = catalog.cuda_packages["runtime"].pattern
+    for own in (own for own in target.environments if not environment_in_place(own, state)):
+        if cuda := sorted(filter(runtime.fullmatch, state.distributions.get(own.name, ()))):
+            message = f"The environment {own.name} holds a CUDA build, with {cuda[0]}."
+            yield warn(
+                "cuda-build", message, "A deploy builds it afresh, and keeps this one aside."
+            )
 
 
 def image_release(container: ContainerTarget, state: HostState) -> str | None:

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from rocmfleet.catalog import load_catalog
 from rocmfleet.errors import InputError, masked, suggestion
 from rocmfleet.settings.drain import DrainCommands
-from rocmfleet.settings.model import NAMES, PREFIX, RebuildSource, Settings
+from rocmfleet.settings.model import NAMES, PREFIX, UPGRADE_ID, RebuildSource, Settings
 from rocmfleet.settings.workloads import (
     Container,
     Environment,
@@ -45,6 +45,7 @@ def read_settings(data: Mapping[str, Any], place: Callable[[str], str] = str) ->
                 f"{place(key)}: unknown setting.{suggestion(key.lower(), NAMES)} "
                 "docs/settings.md lists them all."
             )
+    own[UPGRADE_ID] = data.get(UPGRADE_ID)
     try:
         settings = Settings.model_validate({k: v for k, v in own.items() if v is not None})
     except ValidationError as error:

@@ -17,7 +17,9 @@ from rocmfleet.yamlfile import read_text
 def matching(pattern: str, expected: str) -> AfterValidator:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text, re.ASCII):
-            raise ValueError(f"{text!r} is not valid. Give {expected}")
+            # What is mistyped may be an address with no scheme before its password.
+            shown = re.sub(r"^(\w+://)?.*:.*@", r"\1****@", text, flags=re.DOTALL)
+            raise ValueError(f"{shown!r} is not valid. Give {expected}")
         return text
 
     return AfterValidator(check)

@@ -47,6 +47,7 @@ from rocmfleet.settings.workloads import (
 )
 
 PREFIX = "rocm_"
+UPGRADE_ID = "rocmfleet_run"
 
 
 class RebuildSource(BaseModel):
@@ -174,14 +175,12 @@ class Settings(BaseModel):
         description="How an upgrade takes a host out of service: `slurm`, or commands of the "
         "site's own. See upgrades.md.",
     )
-    upgrade_id: str | None = Field(
-        None, description="Set by `rocmfleet upgrade` for its own deploys, to pass its own lock."
-    )
     lock_wait: int = Field(
         600,
         ge=0,
         le=1200,
-        description="Seconds to wait for apt's lock, or for a step of an interrupted deploy.",
+        description="Seconds to wait for apt's lock, or for a step of an interrupted deploy: "
+        "1200 at most.",
     )
     catalog: str | None = Field(
         None, description="A YAML file of the site's own catalogue rows. See catalog.md."
@@ -197,6 +196,8 @@ class Settings(BaseModel):
     allow: Annotated[tuple[Name, ...], words] = Field(
         (), description="Finding codes whose refusal becomes a warning."
     )
+    # No setting: an upgrade gives it to its own deploys, to pass its own lock.
+    upgrade_id: str | None = Field(None, validation_alias=UPGRADE_ID, exclude=True)
 
     @property
     def ca_text(self) -> str | None:
@@ -241,4 +242,4 @@ class Settings(BaseModel):
         return codes
 
 
-NAMES = tuple(PREFIX + name for name in Settings.model_fields)
+NAMES = tuple(PREFIX + name for name, field in Settings.model_fields.items() if not field.exclude)

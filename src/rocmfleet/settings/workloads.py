@@ -56,6 +56,12 @@ def _python(value: Any) -> Any:
     return {"3.1": "3.10", "3.2": "3.20"}.get(str(value), str(value)).removeprefix("python")
 
 
+def _as_typed(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise ValueError(f"this was read as {value!r}, not as text. Put it in quotes")
+    return str(value)
+
+
 # A comma before an operator belongs to a version range.
 _requirements = split_at(r",(?!\s*[<>=!~])(?![^[]*\])")
 Frameworks = Annotated[tuple[Annotated[str, AfterValidator(_framework)], ...], _requirements]
@@ -68,7 +74,7 @@ Python = Annotated[
 ]
 Variables = dict[
     Annotated[str, matching(r"[A-Za-z_]\w*", "a variable's name")],
-    Annotated[str, BeforeValidator(str)],
+    Annotated[str, BeforeValidator(_as_typed)],
 ]
 Port = Annotated[int, Field(ge=1024, le=65535)]
 
@@ -162,6 +168,11 @@ class Container(Workload):
     host_network: bool = False
     ptrace: bool = False
     unconfined: bool = False
+
+    @property
+    def adds_to_image(self) -> bool:
+        added = (self.frameworks, self.git, self.lines, self.packages, self.wheels, self.jupyter)
+        return any(added)
 
     @model_validator(mode="after")
     def _one_service(self) -> "Container":

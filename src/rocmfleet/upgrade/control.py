@@ -1,10 +1,8 @@
 """Commands on one host between deploys, over fabric."""
 
-from contextlib import closing
-
 from rocmfleet import paths
 from rocmfleet.errors import Failure
-from rocmfleet.fleet.connection import open_host
+from rocmfleet.fleet.connection import connected
 from rocmfleet.inventory.hosts import HostEntry
 from rocmfleet.records import UpgradeLock
 from rocmfleet.shell import Value, bash, printable, resource
@@ -12,8 +10,7 @@ from rocmfleet.shell import Value, bash, printable, resource
 
 def as_root(entry: HostEntry, command: str, deadline: int = 120) -> str:
     """On a connection of its own, since hours and reboots lie between two of these."""
-    host = open_host(entry)
-    with closing(host.backend), host.sudo():
+    with connected(entry) as host, host.sudo():
         answer = host.run(command, deadline=deadline)
     if answer.rc:
         said = printable(answer.stderr or answer.stdout).strip()[-600:]

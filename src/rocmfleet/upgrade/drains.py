@@ -14,7 +14,7 @@ from rocmfleet.shell import bash, resource
 from rocmfleet.upgrade.control import as_root
 
 OURS = "rocmfleet"
-REGISTRATION_DEADLINE = 180
+REGISTRATION_DEADLINE, COMMAND_DEADLINE = 180, 120
 # Slurm's own words for a node that went away, which may replace ours during the reboot.
 REBOOT_REASONS = ("Node unexpectedly rebooted", "Not responding")
 
@@ -119,13 +119,13 @@ class Commands:
     def __init__(self, entry: HostEntry, commands: DrainCommands, deadline: int) -> None:
         self._entry, self._commands, self._deadline = entry, commands, deadline
 
-    def _run(self, command: str, reason: str = "") -> str:
+    def _run(self, command: str, reason: str = "", deadline: int = COMMAND_DEADLINE) -> str:
         values = {"HOST": self._entry.name, "REASON": f"{OURS}: {reason}"}
         if self._commands.run_on == "controller":
             environment = {**os.environ, **values}
-            return run("sh", "-c", command, deadline=self._deadline, environment=environment)
+            return run("sh", "-c", command, deadline=deadline, environment=environment)
         words = ["env", *(f"{name}={value}" for name, value in values.items()), "sh", "-c", command]
-        return as_root(self._entry, shlex.join(words), self._deadline)
+        return as_root(self._entry, shlex.join(words), deadline)
 
     def taken_by_another(self) -> str | None:
         return self._commands.status and self._run(self._commands.status).strip()
@@ -138,7 +138,7 @@ class Commands:
 
     def drain(self, reason: str) -> None:
         try:
-            self._run(self._commands.drain, reason)
+            self._run(self._commands.drain, reason, max(self._deadline, COMMAND_DEADLINE))
         except Failure as failure:
             raise Failure(f"the drain command failed: {failure}") from None
 

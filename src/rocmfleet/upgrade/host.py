@@ -202,6 +202,8 @@ class HostRun:
             self._log(f"{result.status} {result.name} {result.message}")
         if failed := having(report.results, "failed"):
             raise Failure("; ".join(f"{result.name}: {result.message}" for result in failed))
+        if not entry and (lost := upgrades.regressions(self.progress.had, report.findings)):
+            raise Failure(" ".join(map(str, lost)))
         self._scheduler.check()
 
     def _resume(self) -> None:

@@ -31,6 +31,8 @@ class Progress(BaseModel):
     was_out: bool = False
     # The release and driver that it is to get.
     goal: tuple[str, str]
+    # The codes of its findings before any change.
+    had: list[str] = []
     outcome: Outcome | None = None
     reason: str = ""
 
@@ -86,13 +88,17 @@ class Journal:
             self.stored.hosts[host] = self.stored.hosts[host].model_copy(update=changes)
         self.save()
 
-    def forget(self, hosts: list[str]) -> None:
+    def forget(self, hosts: list[str]) -> list[str]:
+        """Returns those of them that were left drained."""
+        drained = []
         if stored := self._read():
+            drained = [name for name, own in stored.hosts.items() if own.drained and name in hosts]
             stored.hosts = {name: own for name, own in stored.hosts.items() if name not in hosts}
             self.stored = stored.model_copy(
                 update={"finished": stored.finished or not stored.hosts}
             )
             self.save()
+        return drained
 
     def save(self) -> None:
         with self._lock, (partial := self._path.with_suffix(".part")).open("w") as file:

@@ -10,13 +10,15 @@ from rocmfleet import paths
 from rocmfleet.errors import Failure, InputError
 from rocmfleet.findings import Finding, refuse
 from rocmfleet.fleet.looks import look
-from rocmfleet.fleet.survey import Survey, in_parallel
+from rocmfleet.fleet.survey import Survey
 from rocmfleet.inventory.hosts import HostEntry
 from rocmfleet.mirror.closure import File, closure_line, packages_in
+from rocmfleet.parallel import in_parallel
 from rocmfleet.plan import Plan
 from rocmfleet.records import Deployed
 from rocmfleet.resolve import upgrades
 from rocmfleet.settings import read_settings
+from rocmfleet.settings.model import UPGRADE_ID
 from rocmfleet.upgrade.control import as_root
 from rocmfleet.upgrade.journal import Journal, Progress
 
@@ -74,7 +76,7 @@ def as_it_was(entry: HostEntry, earlier: Deployed, scratch: Path) -> HostEntry:
 
 def plan_moves(hosts: list[HostEntry], journal: Journal, scratch: Path) -> list[Move]:
     run_id = f"{journal.stored.id}.{journal.stored.begun}"
-    own = [with_data(entry, {"rocm_upgrade_id": run_id}) for entry in hosts]
+    own = [with_data(entry, {UPGRADE_ID: run_id}) for entry in hosts]
     moves = in_parallel(lambda entry: _plan(entry, journal, scratch), own)
     if journal.stored.action == "upgrade":
         kinds = defaultdict(list)
@@ -124,8 +126,8 @@ def _plan(entry: HostEntry, journal: Journal, scratch: Path) -> Move:
 
 def _judged(move: Move, found: Survey, inherited: bool) -> Move:
     # Work on the GPU is what the drain waits for, and the inherited may be mid-deploy.
-    passing = ("gpu-busy", "host-locked") if inherited else ("gpu-busy",)
-    move.refusals = [each for each in found.resolution.refusals if each.code not in passing]
+    judged = found.resolution
+    move.refusals = judged.lasting_refusals if inherited else judged.refusals_of_an_idle_host
     if move.plan and upgrades.disturbs(move.plan.target, found.state, move.plan.changes):
         move.refusals += upgrades.obstacles(found.settings, found.state, move.plan.changes)
         move.moves = not move.refusals
@@ -195,5 +197,6 @@ def enter(moves: list[Move], journal: Journal) -> None:
                     earlier and (earlier.was_out if move.only_returned else earlier.drained)
                 ),
                 goal=(move.plan.target.release_name, move.plan.target.driver_name),
+                had=sorted({found.code for found in move.plan.findings}),
             )
     journal.save()

@@ -6,8 +6,8 @@ from datetime import datetime, timezone
 from itertools import groupby
 
 from rocmfleet.errors import Failure
-from rocmfleet.fleet.survey import in_parallel
 from rocmfleet.local import who_we_are
+from rocmfleet.parallel import in_parallel
 from rocmfleet.records import UpgradeLock
 from rocmfleet.upgrade import control
 from rocmfleet.upgrade.host import HostRun, Run
@@ -40,19 +40,17 @@ def run_waves(moves: list[Move], run: Run, limits: Limits) -> str | None:
 
 def _remaining_waves(moving: list[Move], run: Run, limits: Limits, unreachable: int) -> str | None:
     hosts = run.journal.stored.hosts
-    waiting = [move for move in moving if not hosts[move.name].outcome]
+    waiting = [move for move in moving if not (hosts[move.name].step or hosts[move.name].outcome)]
     for _, members in groupby(sorted(waiting, key=lambda own: own.wave or 0), lambda own: own.wave):
         wave = list(members)
         while wave:
-            if canary := next(
-                (name for name, own in hosts.items() if own.canary and own.failed), None
-            ):
+            # No host is at work now, so one that is under way is stuck halfway.
+            failed = [name for name, own in hosts.items() if own.failed or own.under_way]
+            if canary := next((name for name in failed if hosts[name].canary), None):
                 return f"the canary {canary} failed"
-            if (
-                failures := unreachable + sum(own.failed for own in hosts.values())
-            ) >= limits.failures:
-                return f"{failures} failed or unreachable, which is the limit (--max-failures)"
-            room = limits.out_of_service - sum(own.drained for own in hosts.values() if own.outcome)
+            if (count := unreachable + len(failed)) >= limits.failures:
+                return f"{count} failed or unreachable, which is the limit (--max-failures)"
+            room = limits.out_of_service - sum(hosts[name].drained for name in failed)
             if room < 1:
                 return "the hosts left drained fill --max-out"
             _together(wave[:room], run)

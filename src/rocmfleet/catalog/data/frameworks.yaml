@@ -74,13 +74,23 @@ cuda_packages:
     action: refuse
     why: the usual wheel is for CUDA, and only PyTorch's rocm7.1 index is known to have another
     source: facebookresearch/xformers:README.md@ca6d2aa
-  onnxruntime-rocm:
+  onnxruntime-numpy1:
     pattern: onnxruntime-gpu
     since: 6.1
+    until: 6.3
+    action: replace
+    by: onnxruntime-rocm
+    bounds: [numpy<2]
+    links: &manylinux https://repo.radeon.com/rocm/manylinux/rocm-rel-{series}/
+    why: it needs numpy 1, and code that names CUDAExecutionProvider must name ROCMExecutionProvider
+    source: facefusion/facefusion pull request 840, for 6.3.1; earlier releases are inferred
+  onnxruntime-rocm:
+    pattern: onnxruntime-gpu
+    since: 6.4
     until: 7.0
     action: replace
     by: onnxruntime-rocm
-    links: &manylinux https://repo.radeon.com/rocm/manylinux/rocm-rel-{series}/
+    links: *manylinux
     why: code that names CUDAExecutionProvider must name ROCMExecutionProvider
     source: microsoft/onnxruntime pull request 25181
   onnxruntime-migraphx:
