@@ -2,6 +2,8 @@ SHELL := /bin/bash
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
+# Without cached bytecode, every command that the tests type would first compile the source.
+unexport PYTHONDONTWRITEBYTECODE
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # The sandbox's tools; ssh, gnupg and gcc for the tests; shellcheck for the roles' scripts.
 SYSTEM_PACKAGES := podman runc slirp4netns uidmap mmdebstrap debian-archive-keyring qemu-system-x86 qemu-utils ovmf xorriso openssh-client gnupg gcc libc6-dev shellcheck

@@ -1,15 +1,27 @@
 """`make bench`: prints the tables in docs/benchmarks.md. The argument is the number of rounds."""
 
 import os
+import platform
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from contenders import PROGRAMS, REAL_HOSTS, Fleet, Timing, timed
+
+# What `explain` cannot start without, loaded as it loads them.
+LIBRARIES = """
+import gc, os
+gc.disable()
+os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+import click, packaging.requirements, pydantic, yaml
+pydantic.create_model("Model", field=(int, 0))
+gc.freeze()
+"""
 
 timings: dict[str, list[Timing]] = defaultdict(list)
 
@@ -30,8 +42,8 @@ def fresh(folder: Path, name: str) -> Iterator[Fleet]:
 
 
 def converged_round(fleet: Fleet) -> None:
-    def alone(*words: str) -> Callable[[], Timing]:
-        return lambda: timed([PROGRAMS / "rocmfleet", *words], Path.cwd(), dict(os.environ))
+    def alone(program: str, *words: str) -> Callable[[], Timing]:
+        return lambda: timed([PROGRAMS / program, *words], Path.cwd(), dict(os.environ))
 
     runs = {
         "deploy, 20": lambda: fleet.deploy(20),
@@ -43,10 +55,14 @@ def converged_round(fleet: Fleet) -> None:
         "verify, 100": lambda: fleet.command("verify", 100),
         "deploy, 30": lambda: fleet.deploy(30),
         "deploy, 300": lambda: fleet.deploy(300),
-        "explain": alone("explain", "--gpu", "gfx1030", "--os", "22.04"),
-        "--help": alone("--help"),
+        "deploy, 10 of 5000": lambda: fleet.shard(5000),
     }
-    for name, run in runs.items():
+    starts = {
+        "explain": alone("rocmfleet", "explain", "--gpu", "gfx1030", "--os", "22.04"),
+        "its libraries alone": alone("python", "-c", LIBRARIES),
+        "--help": alone("rocmfleet", "--help"),
+    }
+    for name, run in [*runs.items(), *[*starts.items()] * 5]:
         record(name, run)
 
 
@@ -62,10 +78,14 @@ def one_round(folder: Path, number: int) -> None:
 
 def report() -> None:
     seconds = {name: median(own.seconds for own in runs) for name, runs in timings.items()}
-    print("| Run, hosts | Median | Range |\n|---|---|---|")
+    print("| Run, hosts | Median | Range | Controller's CPU | Its memory |\n|---|---|---|---|---|")
     for name, runs in timings.items():
         low, high = (pick(own.seconds for own in runs) for pick in (min, max))
-        print(f"| {name} | {seconds[name]:.2f} s | {low:.2f} to {high:.2f} s |")
+        cpu, memory = median(own.cpu_seconds for own in runs), max(own.megabytes for own in runs)
+        print(
+            f"| {name} | {seconds[name]:.2f} s | {low:.2f} to {high:.2f} s "
+            f"| {cpu:.2f} s | {memory:.0f} MB |"
+        )
     print("\n| Ratio | Measured | Target |\n|---|---|---|")
     for slower, faster, target in (
         ("Ansible, 20", "deploy, 20", "at least 20"),
@@ -77,9 +97,8 @@ def report() -> None:
         ("deploy, 300", "deploy, 30", "at most 11"),
     ):
         print(f"| {slower} / {faster} | {seconds[slower] / seconds[faster]:.1f} | {target} |")
-    print(
-        f"\nController at 300 hosts: {max(own.megabytes for own in timings['deploy, 300']):.0f} MB"
-    )
+    peers = ", ".join(f"{name} {version(name)}" for name in ("pyinfra", "ansible-core", "mitogen"))
+    print(f"\n{os.cpu_count()} CPUs, Python {platform.python_version()}, {peers}")
 
 
 if __name__ == "__main__":

@@ -34,6 +34,8 @@ FILES = {
 @dataclass(frozen=True)
 class Timing:
     seconds: float
+    # Of the controller's process and its children.
+    cpu_seconds: float
     megabytes: float
     output: str
 
@@ -57,7 +59,7 @@ def timed(command: list[Any], cwd: Path, env: dict[str, str], typed: str = "") -
         said = output.read()
     if status:
         raise RuntimeError(f"{command[0]} failed:\n{said[-3000:]}")
-    return Timing(seconds, usage.ru_maxrss / 1024, said)
+    return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, said)
 
 
 class Fleet:
@@ -106,6 +108,12 @@ class Fleet:
         timing = self._ours(count, "pyinfra", INVENTORY, "deploy/rocm.py", "-y")
         outcome = " changed: " if changes else " unchanged: "
         assert timing.output.count(outcome) == count, timing.output
+        return timing
+
+    def shard(self, count: int) -> Timing:
+        """Ten hosts of a large inventory."""
+        timing = self._ours(count, "pyinfra", INVENTORY, "deploy/rocm.py", "-y", "--limit=host1?")
+        assert timing.output.count(" unchanged: ") == 10, timing.output
         return timing
 
     def command(self, name: str, count: int) -> Timing:

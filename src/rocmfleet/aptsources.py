@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from urllib.parse import urlsplit
 
-from debian.deb822 import Deb822
-
 DISABLED = "# disabled by rocmfleet: "
 # The same servers carry other products, such as network drivers, which are not ours to touch.
 _AMD_ADDRESS = re.compile(
@@ -64,6 +62,9 @@ def _entries(path: str, text: str) -> list[list[tuple[int, str]]]:
 def _names_amd(path: str, entry: str) -> bool:
     if not path.endswith(".sources"):
         return bool(_AMD_ADDRESS.search(entry.partition("#")[0]))
+    # Here, since `explain` has no use for it and has to start quickly.
+    from debian.deb822 import Deb822
+
     stanza = Deb822(entry.encode("ascii", "replace").decode())
     enabled = stanza.get("Enabled", "").lower() not in ("no", "false")
     return enabled and bool(_AMD_ADDRESS.search(stanza.get("URIs", "")))

@@ -2,8 +2,8 @@
 
 import re
 from functools import cache
+from typing import Any
 
-from debian.debian_support import Version as DebianVersion
 from packaging.version import Version
 
 
@@ -19,14 +19,21 @@ def series(version: str) -> str:
     return match[0] if match else version
 
 
+def _of_a_package(version: str) -> Any:
+    # Here, since `explain` has no use for it and has to start quickly.
+    from debian import debian_support
+
+    return debian_support.Version(version)
+
+
 def upstream(package_version: str) -> str:
     """6.8.5.60204 for 1:6.8.5.60204-2070768.22.04."""
-    return DebianVersion(package_version).upstream_version or ""
+    return str(_of_a_package(package_version).upstream_version)
 
 
 def newest_kernel(kernels: list[str]) -> str:
     # GRUB sorts as dpkg does, but kernel names may hold characters that dpkg's versions may not.
-    return max(kernels, key=lambda name: DebianVersion(re.sub(r"[^\w.+~]|_", ".", name)))
+    return max(kernels, key=lambda name: _of_a_package(re.sub(r"[^\w.+~]|_", ".", name)))
 
 
 def gfx_of_override(version: str) -> str:

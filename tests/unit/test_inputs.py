@@ -202,4 +202,4 @@ def test_a_sandbox_key_that_redirects_nothing_is_an_error():
 )  # fmt: skip
 def test_a_catalogue_row_that_pip_could_not_read_is_refused(cli, tmp_path, row):
     (file := tmp_path / "site.yaml").write_text(f"format: 1\n{row}\n")
-    assert "as for pip" in cli("catalog", "--catalog", file, status=2).stderr
+    assert "site.yaml:2" in cli("catalog", "--catalog", file, status=2).stderr

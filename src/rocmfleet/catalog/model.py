@@ -1,6 +1,7 @@
 """The catalogue's schema. Every row names its source."""
 
 from collections.abc import Iterable
+from functools import cache
 from re import Pattern
 from typing import Annotated, Literal, TypeVar
 
@@ -29,16 +30,22 @@ Fingerprint = Annotated[str, _text(r"[0-9A-F]{40}")]
 Source = Annotated[str, StringConstraints(min_length=1)]
 
 
+@cache
 def _for_pip(text: str) -> str:
     try:
-        Requirement(text.replace("{gfx}", "gfx"))
+        Requirement(text)
     except InvalidRequirement:
         raise ValueError("this is no requirement; write it as for pip") from None
     return text
 
 
+def _pinned(text: str) -> str:
+    numbers(text.partition("==")[2])
+    return text
+
+
 PipRequirement = Annotated[str, AfterValidator(_for_pip)]
-Pin = Annotated[str, _text(r"[\w-]+(\[[\w{}-]+\])?==\d[\w.+]*"), AfterValidator(_for_pip)]
+Pin = Annotated[str, _text(r"[\w-]+(\[[\w{}-]+\])?==\d[\w.+]*"), AfterValidator(_pinned)]
 
 
 def for_system(pattern: str, codename: str, version: str) -> str:

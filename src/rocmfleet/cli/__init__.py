@@ -34,6 +34,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        # pydantic would read every installed package's metadata in search of plugins.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
         # Importing makes many objects and no garbage, so collecting would only cost time.
         gc.disable()
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)

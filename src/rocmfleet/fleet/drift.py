@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from rocmfleet.fleet.verify import ROLES, role_names
-from rocmfleet.ops.steps import listing
+from rocmfleet.ops.steps import steps_go_to
 from rocmfleet.plan import Plan
 
 
@@ -17,7 +17,8 @@ def role_functions() -> list[Callable[[Plan], None]]:
 
 
 def drift(plan: Plan) -> list[str]:
-    with listing() as steps:
+    steps: list[str] = []
+    with steps_go_to(lambda name, _: steps.append(name)):
         for function in role_functions():
             function(plan)
     return steps

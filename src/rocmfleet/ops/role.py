@@ -15,7 +15,7 @@ from rocmfleet.catalog import load_catalog
 from rocmfleet.errors import Failure, InputError
 from rocmfleet.ops.jobs import call
 from rocmfleet.ops.remote import remote_of
-from rocmfleet.ops.steps import before_first_step
+from rocmfleet.ops.steps import Add, steps_go_to
 from rocmfleet.plan import Plan
 from rocmfleet.probe import HostState
 from rocmfleet.resolve import Resolution, resolve, resolve_removal
@@ -116,14 +116,20 @@ def role(name: str) -> Callable[[Callable[[Plan], None]], Role]:
     """Make a pyinfra deploy, called with no arguments, of a function of the host's plan."""
 
     def decorate(function: Callable[[Plan], None]) -> Role:
-        as_deploy: Callable[..., object] = deploy(name)(function)
+        # Entered for each step and not for the role: most have none, and pyinfra is slow at it.
+        in_deploy: Callable[..., object] = deploy(name)(lambda add: add())
+
+        def take(_: str, add: Add) -> None:
+            planned = planning()
+            planned.claim_once()
+            in_deploy(add, _sudo=planned.remote.sudo, _timeout=OPERATION_DEADLINE)
 
         @wraps(function)
         def apply() -> None:
             planned = planning()
             if planned.plan and planned.host not in planned.host.state.failed_hosts:
-                with before_first_step(planned.claim_once):
-                    as_deploy(planned.plan, _sudo=planned.remote.sudo, _timeout=OPERATION_DEADLINE)
+                with steps_go_to(take):
+                    function(planned.plan)
 
         return apply
 

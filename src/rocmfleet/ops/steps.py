@@ -4,35 +4,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_listed: ContextVar[list[str] | None] = ContextVar("listed", default=None)
-_before_first: ContextVar[Callable[[], None] | None] = ContextVar("before_first", default=None)
+Add = Callable[[], object]
+Taker = Callable[[str, Add], object]
+
+_taker: ContextVar[Taker] = ContextVar("taker")
 
 
-def add_step(name: str, add: Callable[[], object]) -> None:
-    if (names := _listed.get()) is not None:
-        names.append(name)
-        return
-    if before := _before_first.get():
-        _before_first.set(None)
-        before()
-    add()
+def add_step(name: str, add: Add) -> None:
+    _taker.get()(name, add)
 
 
 @contextmanager
-def listing() -> Iterator[list[str]]:
-    """Within this, steps are only named."""
-    names: list[str] = []
-    token = _listed.set(names)
-    try:
-        yield names
-    finally:
-        _listed.reset(token)
-
-
-@contextmanager
-def before_first_step(action: Callable[[], None]) -> Iterator[None]:
-    token = _before_first.set(action)
+def steps_go_to(taker: Taker) -> Iterator[None]:
+    token = _taker.set(taker)
     try:
         yield
     finally:
-        _before_first.reset(token)
+        _taker.reset(token)
