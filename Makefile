@@ -33,7 +33,7 @@ test-vm: system .venv/with-test
 	pytest --verbose -m vm_faults
 
 test-fast: .venv/with-test
-	pytest -q tests/unit
+	OMP_NUM_THREADS=1 pytest -q --numprocesses 2 --dist loadfile tests/unit
 
 lint: system .venv/with-lint
 	ruff check .

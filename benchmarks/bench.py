@@ -59,6 +59,7 @@ def converged_round(fleet: Fleet) -> None:
     }
     starts = {
         "explain": alone("rocmfleet", "explain", "--gpu", "gfx1030", "--os", "22.04"),
+        "explain, an old card": alone("rocmfleet", "explain", "--gpu", "RX 580", "--os", "22.04"),
         "its libraries alone": alone("python", "-c", LIBRARIES),
         "--help": alone("rocmfleet", "--help"),
     }

@@ -15,7 +15,7 @@ from typing import Any
 STEPS, RATE = 5, 0.1
 # Far above the rounding of float32, or of TF32, and far below what a wrong kernel gives.
 TOLERANCE = 5e-3
-TIMED_RUNS = 5
+TIMED_RUNS, TIMED_BATCH = 5, 256
 
 
 def inputs(*shape: int) -> Any:
@@ -180,9 +180,9 @@ def compare(framework: Any, devices: Any) -> None:
 
 def timings(framework: Any, device: Any) -> str:
     def milliseconds(task: Any, where: Any) -> float:
-        task(framework, where, 256, 1)
+        task(framework, where, TIMED_BATCH, 1)
         started = time.perf_counter()
-        task(framework, where, 256, TIMED_RUNS)
+        task(framework, where, TIMED_BATCH, TIMED_RUNS)
         return (time.perf_counter() - started) * 1000 / TIMED_RUNS
 
     return ", ".join(

@@ -48,5 +48,5 @@ def test_a_rocm_build_that_sees_too_few_gpus_fails(monkeypatch):
 
 
 def test_timings_name_both_models(monkeypatch):
-    monkeypatch.setattr(exercise, "TIMED_RUNS", 1)
+    monkeypatch.setattr(exercise, "TIMED_BATCH", 2)
     assert exercise.timings(exercise.Torch(), "cpu").count("ms on the GPU against") == 2

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from rocmfleet.catalog.model import Gpu, Release, Support, System, Tables, first_covering
+from rocmfleet.catalog.model import Gpu, Release, Support, System, Tables, Wheel, first_covering
 from rocmfleet.errors import InputError
 from rocmfleet.versions import numbers, series
 
@@ -14,6 +14,13 @@ class Catalog(Tables):
     @cached_property
     def newest_first(self) -> list[Release]:
         return sorted(self.releases.values(), key=lambda row: numbers(row.version), reverse=True)
+
+    @cached_property
+    def wheels_by_series(self) -> dict[tuple[str, str], list[Wheel]]:
+        found: dict[tuple[str, str], list[Wheel]] = {}
+        for row in self.wheels.values():
+            found.setdefault((row.framework, series(row.rocm)), []).append(row)
+        return found
 
     def release(self, wanted: str) -> Release | None:
         """An exact release, or the newest patch of a series that has a repository."""

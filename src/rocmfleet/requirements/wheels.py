@@ -8,7 +8,7 @@ from packaging.version import Version
 from rocmfleet.catalog import Catalog
 from rocmfleet.catalog.model import Release, Wheel
 from rocmfleet.findings import Finding, refuse, warn
-from rocmfleet.versions import numbers, series
+from rocmfleet.versions import numbers
 
 # Distribution -> the versions that would do.
 Wish = dict[str, SpecifierSet]
@@ -24,10 +24,14 @@ class Platform:
     present: dict[str, str] = field(default_factory=dict)
     # The host's OS where there is one, so that only releases made for it are suggested.
     codename: str = ""
+    # Off in a search of all releases, which reads no advice.
+    suggests_releases: bool = True
 
 
 def accepts(specifier: SpecifierSet, version: str) -> bool:
     """Loosely: AMD's 2.14.0.600 is its 2.14.0, and its 2.20.0.dev0+selfbuilt is its 2.20.0."""
+    if not len(specifier):
+        return True
     readings = (version, Version(version).base_version, ".".join(map(str, numbers(version)[:3])))
     return any(specifier.contains(reading, prereleases=True) for reading in readings)
 
@@ -49,13 +53,9 @@ def _rank(row: Wheel, python: str) -> tuple[object, ...]:
 def _for_release(catalog: Catalog, framework: str, release: Release) -> list[Wheel]:
     return [
         row
-        for row in catalog.wheels.values()
-        if row.framework == framework
-        and (
-            series(row.rocm) == release.series
-            if row.bundled
-            else release.route != "distro" and row.rocm in (release.version, release.series)
-        )
+        for row in catalog.wheels_by_series.get((framework, release.series), ())
+        if row.bundled
+        or (release.route != "distro" and row.rocm in (release.version, release.series))
     ]
 
 
@@ -119,7 +119,7 @@ def no_wheel(platform: Platform, framework: str, wish: Wish, asked_at: str) -> F
         cause = f"No build of {wanted} is known for ROCm {release.version}."
         offered = sorted({row.version.partition("+")[0] for row in rows}, key=Version)
         ways = [f"ask for {framework} {', '.join(offered)}"] if offered else []
-    if others := _other_releases(platform, framework, wish):
+    if platform.suggests_releases and (others := _other_releases(platform, framework, wish)):
         ways.append(f"set rocm_release to {' or '.join(others)}")
     fix = ", or ".join([*ways, own])
     return refuse("wheel-unavailable", f"{asked_at}: {cause}", f"{fix[0].upper()}{fix[1:]}.")

@@ -9,7 +9,7 @@ from rocmfleet.errors import suggestion
 from rocmfleet.findings import Finding, refuse
 from rocmfleet.resolve.installed import default_release, has_distro_rocm
 from rocmfleet.resolve.request import Request
-from rocmfleet.resolve.suitability import judge
+from rocmfleet.resolve.suitability import judge, platform_findings
 from rocmfleet.versions import numbers
 
 DISTRO = "distro"
@@ -52,8 +52,11 @@ def distro_fits(request: Request) -> bool:
 def best_release(request: Request) -> Release | None:
     """The newest stable release among those that leave the fewest doubts about this host."""
     best: tuple[int, Release] | None = None
+    request = replace(request, searching=True)
     for release in request.catalog.newest_first:
         if release.preview or not _meets_other_settings(request, release):
+            continue
+        if any(each.severity == "refuse" for each in platform_findings(request, release)):
             continue
         found = judge(request, release)
         # A doubt about a line of a project is the same under every release.

@@ -19,6 +19,7 @@ class Request:
     state: HostState
     catalog: Catalog
     cards: tuple[Card, ...]
+    searching: bool = False
 
     @cached_property
     def usecases(self) -> dict[str, UseCase]:

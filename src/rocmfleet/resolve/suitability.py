@@ -14,13 +14,18 @@ def judge(request: Request, release: Release) -> list[Finding]:
         message = f"No apt repository is known for ROCm {release.version}."
         return [refuse("release-unavailable", message, "{instead}")]
     return [
-        *_os(request, release),
-        *gpu_findings(request, release),
-        *fault_findings(request, release),
+        *platform_findings(request, release),
         *_usecases(request, release),
         *_cautions(release),
         *(found for *_, result in translations(request, release) for found in result.findings),
     ]
+
+
+def platform_findings(request: Request, release: Release) -> Iterator[Finding]:
+    """The quick part, which rules out most releases."""
+    yield from _os(request, release)
+    yield from gpu_findings(request, release)
+    yield from fault_findings(request, release)
 
 
 def _os(request: Request, release: Release) -> Iterator[Finding]:

@@ -35,7 +35,9 @@ def translations(request: Request, release: Release) -> Iterator[tuple[str, Plat
     for name, environment in request.settings.all_environments.items():
         if python := python_version(request, environment):
             targets, codename = request.wheel_targets(release), request.state.codename
-            platform = Platform(request.catalog, release, targets, python, codename=codename)
+            platform = Platform(
+                request.catalog, release, targets, python, {}, codename, not request.searching
+            )
             yield (
                 name,
                 platform,
