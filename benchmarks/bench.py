@@ -2,6 +2,7 @@
 
 import os
 import platform
+import resource
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -79,13 +80,15 @@ def one_round(folder: Path, number: int) -> None:
 
 def report() -> None:
     seconds = {name: median(own.seconds for own in runs) for name, runs in timings.items()}
+    # A child's peak memory starts at this process's.
+    inherited = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print("| Run, hosts | Median | Range | Controller's CPU | Its memory |\n|---|---|---|---|---|")
     for name, runs in timings.items():
         low, high = (pick(own.seconds for own in runs) for pick in (min, max))
         cpu, memory = median(own.cpu_seconds for own in runs), max(own.megabytes for own in runs)
         print(
             f"| {name} | {seconds[name]:.2f} s | {low:.2f} to {high:.2f} s "
-            f"| {cpu:.2f} s | {memory:.0f} MB |"
+            f"| {cpu:.2f} s | {f'{memory:.0f} MB ' if memory > inherited else ''}|"
         )
     print("\n| Ratio | Measured | Target |\n|---|---|---|")
     for slower, faster, target in (

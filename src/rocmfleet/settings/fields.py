@@ -37,7 +37,7 @@ def split_at(separator: str) -> BeforeValidator:
 def _version_text(value: Any) -> Any:
     """A float has lost its trailing zeros, so it passes only where one reading is known."""
     if isinstance(value, float):
-        rows = load_catalog().releases.values()
+        rows = load_catalog(None).releases.values()
         known = {row.series for row in rows} | {series(row.driver or "") for row in rows}
         readings = [text for text in (str(value), f"{value}0") if text in known]
         if len(readings) > 1:
