@@ -11,6 +11,7 @@ from hosts import probed
 import rocmfleet.roles
 from rocmfleet.fleet import drift, verify
 from rocmfleet.fleet.survey import Survey
+from rocmfleet.probe import Probe, text_files
 from rocmfleet.settings import read_settings
 
 ROOT = Path(__file__).parents[2]
@@ -57,21 +58,24 @@ def test_a_new_release_is_one_catalogue_entry(cli, tmp_path):
 def test_a_new_role_is_one_folder_which_verify_and_audit_find(tmp_path, monkeypatch):
     (tmp_path / "motd").mkdir()
     (tmp_path / "motd/__init__.py").write_text(
-        "from rocmfleet.ops import own_file, role\n@role('Motd')\n"
+        "from rocmfleet.ops import own_file, role\n@role('Motd', files=['/etc/motd'])\n"
         "def motd(plan):\n    own_file(plan, 'Greet', '/etc/motd', str(plan.target))\n"
     )
     (tmp_path / "motd/checks.py").write_text(
         "from rocmfleet.checks import check\n@check()\ndef greets(host, plan):\n    assert False\n"
     )
     monkeypatch.setattr(rocmfleet.roles, "__path__", [*rocmfleet.roles.__path__, str(tmp_path)])
+    files = list(text_files)
     caches = (verify.role_names, drift.role_functions)
     try:
         for cached in caches:
             cached.cache_clear()
         plan = Survey.of(read_settings({"rocm_gpus": "gfx942"}), probed({})).plan
         assert "Greet" in drift.drift(plan)
+        assert "/etc/motd" in Probe(plan.settings).command
         assert "motd.greets" in dict(verify.discover_checks())
     finally:
+        text_files[:] = files
         for cached in caches:
             cached.cache_clear()
         sys.modules.pop("rocmfleet.roles.motd", None)

@@ -1,7 +1,7 @@
 """Gives each role its host's plan, made once from one probe."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from itertools import count
 from weakref import WeakKeyDictionary
@@ -17,7 +17,7 @@ from rocmfleet.ops.jobs import call
 from rocmfleet.ops.remote import remote_of
 from rocmfleet.ops.steps import Add, steps_go_to
 from rocmfleet.plan import Plan
-from rocmfleet.probe import HostState
+from rocmfleet.probe import HostState, text_files
 from rocmfleet.resolve import Resolution, resolve, resolve_removal
 from rocmfleet.settings import Settings, read_settings
 from rocmfleet.shell import printable
@@ -112,8 +112,12 @@ def fail_host(host: Host, message: str | None = None) -> None:
     host.state.active_hosts.discard(host)
 
 
-def role(name: str) -> Callable[[Callable[[Plan], None]], Role]:
-    """Make a pyinfra deploy, called with no arguments, of a function of the host's plan."""
+def role(name: str, files: Collection[str] = ()) -> Callable[[Callable[[Plan], None]], Role]:
+    """Make a pyinfra deploy, called with no arguments, of a function of the host's plan.
+
+    `files` are text files of the role's own, which the probe then reads for `own_file`.
+    """
+    text_files.extend(files)
 
     def decorate(function: Callable[[Plan], None]) -> Role:
         # Entered for each step and not for the role: most have none, and pyinfra is slow at it.

@@ -16,10 +16,12 @@ from rocmfleet.probe.state import HostState
 from rocmfleet.settings import Settings
 from rocmfleet.shell import resource, with_variables
 
-__all__ = ["DEADLINE", "HostState", "Probe"]
+__all__ = ["DEADLINE", "HostState", "Probe", "text_files"]
 
 DEADLINE = 90
 DISKS = ("/boot", "/opt", paths.ENVIRONMENTS, "/var", "/var/lib/docker", "/tmp", "/home")
+# A role adds its own as it is imported, which is before any host is probed.
+text_files = list(paths.TEXT_FILES)
 
 
 class Probe:
@@ -39,7 +41,7 @@ class Probe:
                 "proxy_file": paths.PROXY,
                 "disks": DISKS,
                 "mark": self._mark,
-                "files": paths.TEXT_FILES,
+                "files": text_files,
                 "ledger": paths.LEDGER,
                 "keyrings": paths.KEYRINGS,
                 "users": settings.named_users,
