@@ -114,6 +114,13 @@ def test_only_a_host_with_a_sandbox_key_is_redirected(cli):
     assert hosts["toy"]["ssh_hostname"].endswith(".invalid")
 
 
+@pytest.mark.parametrize("command", [["audit"], ["verify"], ["upgrade", "--dry"]])
+def test_a_sandbox_host_that_is_down_is_said_to_be(cli, command):
+    Path("hosts.yaml").write_text("all: {hosts: {toy: {sandbox: {os: 22.04}}}}")
+    result = cli(*command, "hosts.yaml", status=1)
+    assert "rocmfleet sandbox up" in result.stdout + result.stderr
+
+
 BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
     f"{new}: &{new} [{','.join([f'*{old}'] * 9)}]\n"
     for old, new in zip("abcdefgh", "bcdefghi", strict=True)

@@ -14,6 +14,7 @@ from testinfra.backend.base import BaseBackend
 from rocmfleet import ssh
 from rocmfleet.errors import Failure
 from rocmfleet.inventory.hosts import HostEntry
+from rocmfleet.sandbox.records import NOT_STARTED
 
 # The longest check compiles a HIP program.
 COMMAND_DEADLINE = 300
@@ -36,6 +37,8 @@ class FabricBackend(BaseBackend):  # type: ignore[misc]
 
     def __init__(self, entry: HostEntry) -> None:
         super().__init__(entry.name)
+        if entry.data.get("ssh_hostname") == NOT_STARTED:
+            raise Failure("this sandbox host is not started (`rocmfleet sandbox up INV` does that)")
         self._password = entry.data.get("_sudo_password")
         try:
             client = ssh.connect(entry.name, entry.data)
