@@ -66,7 +66,7 @@ def obtain(
         if artifact.digest:
             return artifact
         if builder := _failed_on.get(artifact.path):
-            raise Failure(f"The build failed on {builder}; see above. AMD's library stays.")
+            raise Failure(f"The build failed on {builder}; see the log. AMD's library stays.")
         prepare()
         try:
             artifact.store(build)

@@ -18,7 +18,7 @@ else
         # The host's network, so that pip reaches whatever the host can.
         PIP_CERT=/opt/rocmfleet-pip/ca.crt docker build --force-rm --network host "${passed[@]}" --label "rocmfleet.inputs=$inputs" \
             --file "$STAGE/pip/Dockerfile" --tag "$current" "$STAGE" ||
-            fail "The build failed, for the reason above. The earlier image, if any, is still in use."
+            fail "The build failed, for the reason in the log. The earlier image, if any, is still in use."
     fi
 fi
 [ -z "$WORKS_IN_COPY" ] || update_working_copy

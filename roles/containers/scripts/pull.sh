@@ -7,7 +7,7 @@ drop_in=/etc/systemd/system/docker.service.d/rocmfleet.conf
 wanted=$([ ${#network[@]} = 0 ] || cat "$PROXY_FILE" "$CA" /dev/null 2>/dev/null | sha256sum | cut -c-16 || true)
 if [ "$wanted" != "$(recorded docker-network)" ]; then
     ! docker ps --format '{{.Names}}' | grep -v '^rocmfleet-' ||
-        fail "Docker has to restart for rocm_proxy or rocm_ca_file, which would stop the containers above. Stop them first. [docker-in-use]"
+        fail "Docker has to restart for rocm_proxy or rocm_ca_file, which would stop the containers in the log. Stop them first. [docker-in-use]"
     printf '[Service]\nEnvironmentFile=-%s\n' "$PROXY_FILE" | install -D -m 644 /dev/stdin $drop_in
     systemctl daemon-reload
     systemctl restart docker

@@ -17,5 +17,5 @@ printf '[install]\nconstraint = %s\n' "$venv/constraints.txt" | as_owner tee "$v
 for file in "$SCRATCH/requirements.txt" "$SCRATCH/locked.txt"; do
     [ -s "$file" ] || continue
     "${pip[@]}" -c "$venv/constraints.txt" -c "$SCRATCH/project-constraints.txt" -r "$file" ||
-        fail "pip failed, for the reason above. The earlier environment, if any, is still in use."
+        fail "pip failed, for the reason in the log. The earlier environment, if any, is still in use."
 done

@@ -26,7 +26,7 @@ refresh_lists() {
         wait_for_apt_lock
     done
     [ -z "$RUNS_INSTALLER" ] ||
-        fail "amdgpu-install stops at any broken apt source. Mend the one above, or set rocm_method to apt. [source-broken]"
+        fail "amdgpu-install stops at any broken apt source. Mend the one in the log, or set rocm_method to apt. [source-broken]"
 }
 
 # Notes in the ledger what installing these would add. Fails if it would remove anything.
@@ -62,7 +62,7 @@ explain_download() {
     elif grep -q 'SHA1 is not considered secure' "$1"; then
         fail "$2 Its key is bound with SHA-1, which this apt refuses. Wait for AMD to renew it. [key-sha1]"
     fi
-    fail "$2 Check the reason above, the host's network and rocm_proxy. [repository-down]"
+    fail "$2 Check the log, the host's network and rocm_proxy. [repository-down]"
 }
 
 download_file() {

@@ -43,7 +43,7 @@ finish_installs() {
     fi
     mapfile -t names < <(others_unfinished)
     [ ${#names[@]} = 0 ] ||
-        fail "dpkg cannot finish ${names[*]}, for the reason above. Mend or remove that. [dpkg-unfinished]"
+        fail "dpkg cannot finish ${names[*]}, for the reason in the log. Mend or remove that. [dpkg-unfinished]"
 }
 
 # Sets `leaving` to those of $OBSOLETE (name=version) that are there. One at another version has
