@@ -34,7 +34,7 @@ def support_page() -> str:
         "documents and users' reports, not from tests of ours. Old cards have",
         "[faults and rebuilds](old-gpus.md) besides.",
     ]
-    for title, headings, rows in tables(load_catalog()):
+    for title, headings, rows in tables(load_catalog(None)):
         lines += [f"\n## {title}\n", f"| {' | '.join(headings)} |", f"|{'---|' * len(headings)}"]
         lines += [f"| {' | '.join(row)} |" for row in rows]
     return "\n".join([*lines, ""])

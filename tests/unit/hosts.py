@@ -18,7 +18,7 @@ DKMS = Module("6.8.5", "amds", "/lib/modules/k/updates/dkms/amdgpu.ko")
 
 
 def state(os="22.04", gpus=(RX6900,), kernel=None, packages=(), ledger="", module=INBOX, **rest):
-    codename, system = load_catalog().system(os)
+    codename, system = load_catalog(None).system(os)
     kernel = kernel or f"{KERNELS.get(os, '6.1')}.0-1-generic"
     fields = {
         "probed": True,

@@ -24,7 +24,7 @@ from rocmfleet.resolve.installed import installed_driver
 from rocmfleet.resolve.rebuilds import wanted
 from rocmfleet.settings import Settings
 
-CATALOG = load_catalog()
+CATALOG = load_catalog(None)
 ROCM_624 = [
     ("rocm", "6.2.4.60204-139~22.04"),
     ("rocm-core", "6.2.4.60204-139~22.04", "/opt/rocm-6.2.4"),

@@ -25,7 +25,7 @@ INSTALLED = [
 def twin_of(choices, **values):
     settings = read_settings({f"rocm_{key}": value for key, value in values.items()})
     host = state(gpus=(RX6900, RAPHAEL), packages=INSTALLED, module=DKMS, sysctl={"vm.x": "1"})
-    today = what_is_installed(host, load_catalog())
+    today = what_is_installed(host, load_catalog(None))
     return Twin(
         Kind((HostEntry("h", (), {}, settings),), Survey.of(settings, host), today), choices
     )

@@ -129,7 +129,7 @@ def test_a_line_that_no_image_can_take_is_refused_before_any_change():
 def test_a_password_that_would_stay_in_an_image_is_a_warning():
     spec = {"image": "x", "packages": ["own @ https://u:secret@example.org/own.zip"]}
     workload = read_settings({"rocm_containers": {"c": spec}}).containers["c"]
-    platform = Platform(load_catalog(), load_catalog().release("6.2.4"), (), "3.10")
+    platform = Platform(load_catalog(None), load_catalog(None).release("6.2.4"), (), "3.10")
     (found,) = translate((), workload, platform, "Container c").findings
     assert ("stays in the image" in found.message, "secret" in found.message) == (True, False)
 

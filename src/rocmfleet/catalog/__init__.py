@@ -16,8 +16,9 @@ __all__ = ["Catalog", "load_catalog"]
 FORMAT = 1
 
 
+# One way to call it, since the cache would take a default or a keyword for another catalogue.
 @cache
-def load_catalog(site_file: str | None = None) -> Catalog:
+def load_catalog(site_file: str | None, /) -> Catalog:
     """The built-in catalogue, with the rows of `site_file` added or laid over it field by field."""
     tables: dict[str, dict[str, Any]] = {name: {} for name in Catalog.model_fields}
     places: dict[tuple[str, str], str] = {}
